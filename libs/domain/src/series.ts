@@ -1,0 +1,84 @@
+import { InputError, quote } from './errors.js';
+import { LIMITS } from './limits.js';
+
+export type Tags = Record<string, string>;
+
+export interface SeriesName {
+  metric: string;
+  tags: Tags;
+}
+
+/** A checked name, ready to be stored. */
+export interface SeriesKey extends SeriesName {
+  /** Equal for two series exactly when their metrics and tags are equal. */
+  key: string;
+  /** The Influx field that the metric was made from, to detect two fields that make one metric. */
+  field?: string;
+}
+
+export interface Series extends SeriesName {
+  id: number;
+  source: string;
+  partition: number;
+}
+
+/** One series' readings, in rising time order with no time repeated. */
+export interface Readings {
+  t: Float64Array;
+  v: Float64Array;
+}
+
+function checkName(what: string, text: string): void {
+  if (text === '') throw new InputError(`${what} is empty`);
+  if (text.length > LIMITS.nameLength) {
+    throw new InputError(`${what} is longer than ${LIMITS.nameLength} characters`);
+  }
+  // Postgres text can hold neither.
+  if (text.includes('\0') || !text.isWellFormed()) {
+    throw new InputError(`${what} holds a NUL character or half a surrogate pair`);
+  }
+}
+
+export function sortedTags(tags: Tags): [string, string][] {
+  return Object.entries(tags).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export function keyOf({ metric, tags }: SeriesName): string {
+  return JSON.stringify([metric, ...sortedTags(tags)]);
+}
+
+/** Throws an `InputError` for a name that cannot be stored. */
+export function seriesKey(metric: string, tags: Tags, field?: string): SeriesKey {
+  checkName('the metric name', metric);
+  const entries = Object.entries(tags);
+  if (entries.length > LIMITS.tagsPerSeries) {
+    throw new InputError(
+      `${entries.length} tags are more than the limit of ${LIMITS.tagsPerSeries}`,
+    );
+  }
+  for (const [name, value] of entries) {
+    checkName('a tag name', name);
+    checkName(`the value of tag ${quote(name)}`, value);
+  }
+  return { metric, tags, key: keyOf({ metric, tags }), field };
+}
+
+export const DEFAULT_SOURCE_TAGS = ['station', 'instance', 'host', 'room', 'device', 'site'];
+
+/**
+ * What a series' sensor is mounted on, as JSON: the first of `sourceTags` that it has, with any host
+ * and site around that, or else all its tags.
+ */
+export function sourceOf(tags: Tags, sourceTags: readonly string[]): string {
+  const first = sourceTags.find((name) => Object.hasOwn(tags, name));
+  const naming = sortedTags(tags).filter(
+    ([name]) => first === undefined || name === first || name === 'host' || name === 'site',
+  );
+  return JSON.stringify(Object.fromEntries(naming));
+}
+
+/** `turbidity{station=mill}`, for people to read. */
+export function formatSeries({ metric, tags }: SeriesName): string {
+  const pairs = sortedTags(tags).map(([name, value]) => `${name}=${value}`);
+  return pairs.length > 0 ? `${metric}{${pairs.join(', ')}}` : metric;
+}
