@@ -1,0 +1,117 @@
+# docker compose up -d
+# docker compose exec ingest-api cat /secrets/token
+# docker compose exec ingest-api stillwell demo
+
+x-server: &server
+  restart: unless-stopped
+  stop_grace_period: 30s
+  logging:
+    driver: local
+
+x-service: &service
+  <<: *server
+  build: .
+  init: true
+  cap_drop: [ALL]
+  security_opt: ['no-new-privileges:true']
+  volumes:
+    - secrets:/secrets:ro
+  depends_on:
+    postgres: { condition: service_healthy }
+    redis: { condition: service_healthy }
+  # Set these in the shell or in a .env file. docs/operating.md describes them.
+  environment:
+    STILLWELL_HOST: 0.0.0.0
+    STILLWELL_PORT: ${STILLWELL_PORT:-4242}
+    STILLWELL_PUBLIC_URL: ${STILLWELL_PUBLIC_URL:-}
+    STILLWELL_TOKEN: ${STILLWELL_TOKEN:-}
+    STILLWELL_WEBHOOK_ALLOW: ${STILLWELL_WEBHOOK_ALLOW:-}
+    STILLWELL_SMTP_URL: ${STILLWELL_SMTP_URL:-}
+    STILLWELL_SMTP_FROM: ${STILLWELL_SMTP_FROM:-}
+    STILLWELL_SOURCE_TAGS: ${STILLWELL_SOURCE_TAGS:-}
+    STILLWELL_AUTO_RANK: ${STILLWELL_AUTO_RANK:-}
+    STILLWELL_LOG_LEVEL: ${STILLWELL_LOG_LEVEL:-}
+
+services:
+  # Generates the passwords and the admin token on the first start, and exits.
+  secrets:
+    build: .
+    command: create-secrets
+    network_mode: none
+    volumes:
+      - secrets:/secrets
+
+  postgres:
+    <<: *server
+    image: postgres:17
+    command: >-
+      postgres -c max_connections=200 -c shared_buffers=256MB -c work_mem=16MB
+      -c wal_buffers=16MB -c max_wal_size=4GB -c checkpoint_timeout=15min
+      -c random_page_cost=1.1 -c jit=off
+    environment:
+      POSTGRES_USER: stillwell
+      POSTGRES_PASSWORD_FILE: /secrets/postgres-password
+      POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C
+    shm_size: 256m
+    volumes:
+      - secrets:/secrets:ro
+      - postgres:/var/lib/postgresql/data
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    healthcheck:
+      # Over TCP, as the image's first-run server answers on its socket and then stops.
+      test: pg_isready -q -h 127.0.0.1 -U stillwell
+      interval: 5s
+      start_period: 2m
+
+  redis:
+    <<: *server
+    image: redis:7.2
+    # The password is opened as root and read from standard input as the redis user.
+    command:
+      - sh
+      - -c
+      - >-
+        exec docker-entrypoint.sh redis-server - --appendonly yes --maxmemory-policy noeviction
+        < /secrets/redis.conf
+    volumes:
+      - secrets:/secrets:ro
+      - redis:/data
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    healthcheck:
+      test: REDISCLI_AUTH=$$(cat /secrets/redis-password) redis-cli ping | grep -q PONG
+      interval: 5s
+      start_period: 1m
+
+  ingest-api:
+    <<: *service
+    command: ingest-api
+    ports:
+      - 127.0.0.1:${STILLWELL_PORT:-4242}:${STILLWELL_PORT:-4242}
+    # The workers listen on no port. /readyz answers for them too.
+    healthcheck:
+      test:
+        - CMD
+        - node
+        - -e
+        - "fetch('http://127.0.0.1:${STILLWELL_PORT:-4242}/readyz').then((r) => process.exit(r.ok ? 0 : 1))"
+      interval: 10s
+      start_period: 2m
+
+  map-worker:
+    <<: *service
+    command: map-worker
+
+  reduce-worker:
+    <<: *service
+    command: reduce-worker
+
+  alerts:
+    <<: *service
+    command: alerts
+
+volumes:
+  secrets:
+  postgres:
+  redis:

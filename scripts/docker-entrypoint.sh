@@ -1,0 +1,32 @@
+#!/bin/sh
+# The image's `stillwell`: creates the secrets, runs one service, or runs the CLI.
+set -eu
+
+if [ "${1:-}" = create-secrets ]; then
+  umask 077
+  cd /secrets
+  for name in postgres-password redis-password token; do
+    [ -s "$name" ] || node -p "crypto.randomBytes(24).toString('hex')" > "$name"
+  done
+  echo "requirepass $(cat redis-password)" > redis.conf
+  sync
+  exit
+fi
+
+# Without the volume, as outside Compose, these three come from the environment alone.
+if [ -s /secrets/token ]; then
+  : "${DATABASE_URL:=postgres://stillwell:$(cat /secrets/postgres-password)@postgres/stillwell}"
+  : "${REDIS_URL:=redis://:$(cat /secrets/redis-password)@redis}"
+  : "${STILLWELL_TOKEN:=$(cat /secrets/token)}"
+  export DATABASE_URL REDIS_URL STILLWELL_TOKEN
+fi
+
+case "${1:-}" in
+  ingest-api | map-worker | reduce-worker | alerts)
+    exec node "/app/dist/apps/$1/src/main.js"
+    ;;
+  *)
+    export STILLWELL_URL="${STILLWELL_URL:-http://127.0.0.1:${STILLWELL_PORT:-4242}}"
+    exec node /app/dist/apps/cli/src/main.js "$@"
+    ;;
+esac
