@@ -6,6 +6,21 @@ export const importOptionsSchema = z.strictObject({
   timezone: textSchema.optional().describe('IANA zone or offset, for times that carry none'),
   missing: listParam.default([]).describe('Further cell texts that mean "no reading"'),
   columns: listParam.optional().describe('Import only these columns'),
+  skipColumns: listParam.optional().describe('Leave out these columns'),
+  timeColumns: listParam.optional().describe('The time column, or a date and a time column'),
+  timeUnit: z
+    .enum(['s', 'ms', 'us', 'ns', 'excel'])
+    .optional()
+    .describe('For times that are numbers: counted from 1970, or spreadsheet serial days'),
+  dateOrder: z.enum(['dmy', 'mdy', 'ymd']).optional().describe('How to read 01/02/03'),
+  decimal: z.enum(['point', 'comma']).optional().describe('The decimal mark'),
+  encoding: textSchema.optional().describe('Text encoding, such as windows-1251'),
+  seriesColumn: textSchema.optional().describe("The column that names each row's metric"),
+  tagColumns: listParam.optional().describe('Columns whose cells become tags'),
+  keepLast: z
+    .stringbool()
+    .optional()
+    .describe('Of rows that share a time but differ in text, keep the last'),
   tag: tagParam
     .refine((tags) => Object.values(tags).every((values) => values.length === 1), 'repeats a name')
     .transform((tags) => Object.fromEntries(Object.entries(tags).map(([k, [v]]) => [k, v])))

@@ -1,0 +1,118 @@
+import { DAY, HOUR, InputError, MINUTE, SECOND, quote } from '#domain';
+import { DATE_ORDERS, DATE_PATTERN, monthNamed, needsOrder, parseDate } from './dates.js';
+import type { DateOrder } from './dates.js';
+import { parseOffset } from './zone.js';
+
+const CLOCK = String.raw`(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]\.?m))(?:\s?([ap])\.?m\.?)?`;
+const WEEKDAY = String.raw`(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?`;
+const ZONE = String.raw`(?: ?((?:utc|gmt)? ?[+-]\d[\d:]{0,4}|[a-z]{1,5}))?`;
+const STAMP = new RegExp(`^${WEEKDAY}(${DATE_PATTERN})(?:(?:[T_]|,?\\s+)${CLOCK}${ZONE})?$`, 'i');
+const CLOCK_ALONE = new RegExp(`^${CLOCK}${ZONE}$`, 'i');
+const COMPACT = /^([12]\d{3})(\d\d)(\d\d)(?:[T_ ]?(\d\d):?(?:(\d\d):?(\d\d)?)?)?(?!\d)/;
+
+/** Writes out 20240131, 202401311015 and 20240131T101500Z. */
+export function expandCompact(text: string): string {
+  return text.replace(COMPACT, (_, year, month, day, hour, minute = '00', second = '00') =>
+    hour ? `${year}-${month}-${day} ${hour}:${minute}:${second}` : `${year}-${month}-${day}`,
+  );
+}
+
+function matchStamp(text: string): RegExpExecArray | null {
+  return STAMP.exec(text) ?? (/^\d{8}[T_ ]/.test(text) ? STAMP.exec(expandCompact(text)) : null);
+}
+
+/** The parts of text that is spelled like a date, whether or not that date exists. */
+export function stampShape(text: string) {
+  const [, date, hour, , , , , zone] = matchStamp(text) ?? [];
+  const word = date && /[a-z]+/i.exec(date)?.[0];
+  if (!date || (word && monthNamed(word) === 0)) return undefined;
+  return { date, hasClock: hour !== undefined, hasZone: zone !== undefined };
+}
+
+export function isClock(text: string): boolean {
+  return CLOCK_ALONE.test(text);
+}
+
+/** Two digits as a number, or NaN. */
+function pairAt(text: string, at: number): number {
+  const tens = text.charCodeAt(at) - 48;
+  const ones = text.charCodeAt(at + 1) - 48;
+  return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : NaN;
+}
+
+/** Reads dates and times written as text. The result is left in fields, to allocate nothing. */
+export class StampParser {
+  /** The clock's reading, in milliseconds as if it were UTC. */
+  wall = 0;
+  /** Milliseconds east of UTC, or NaN when the text does not say. */
+  offset = NaN;
+  private date = '';
+  private midnight = 0;
+  /** What stood before and after `hh:mm:ss` in the last text, and the fraction of a second there. */
+  private prefix = '';
+  private suffix = '';
+  private fraction = 0;
+
+  constructor(private readonly order?: DateOrder) {}
+
+  /** False when the text is not spelled like a time. Throws for one that cannot be used. */
+  parse(text: string): boolean {
+    if (this.parseLikeLast(text)) return true;
+    const match = matchStamp(text);
+    if (!match) return false;
+    const [, date, hours = '0', minutes = '0', seconds, fraction = '', half, zone] = match;
+    this.prefix = '';
+    if (date !== this.date) [this.midnight, this.date] = [this.midnightOf(date), date];
+
+    const hour = half ? (+hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hours;
+    this.fraction = Number(fraction.slice(0, 3).padEnd(3, '0'));
+    const clock = hour * HOUR + +minutes * MINUTE + +(seconds ?? 0) * SECOND + this.fraction;
+    // Loggers write 24:00 for the end of a day.
+    if (clock > DAY || +minutes > 59 || +seconds > 59 || (half && +hours > 12)) {
+      throw new InputError(`${quote(text)} has a time of day that does not exist`);
+    }
+    const offset = zone === undefined ? NaN : parseOffset(zone);
+    if (offset === undefined) {
+      throw new InputError(`${quote(text)} has an unknown zone; write it as an offset like +01:00`);
+    }
+    this.wall = this.midnight + clock;
+    this.offset = offset;
+
+    const clockAt = seconds && !half ? text.indexOf(`${hours}:${minutes}:${seconds}`) : -1;
+    if (clockAt > 0 && hours.length === 2) {
+      this.prefix = text.slice(0, clockAt);
+      this.suffix = text.slice(clockAt + 8);
+    }
+    return true;
+  }
+
+  /** Most rows differ from the one before only in `hh:mm:ss`. */
+  private parseLikeLast(text: string): boolean {
+    const at = this.prefix.length;
+    if (at === 0 || text.length !== at + 8 + this.suffix.length) return false;
+    const hour = pairAt(text, at);
+    const minute = pairAt(text, at + 3);
+    const second = pairAt(text, at + 6);
+    if (!(hour < 24 && minute < 60 && second < 60)) return false;
+    if (text[at + 2] !== ':' || text[at + 5] !== ':') return false;
+    if (!text.startsWith(this.prefix) || !text.endsWith(this.suffix)) return false;
+    this.wall = this.midnight + hour * HOUR + minute * MINUTE + second * SECOND + this.fraction;
+    return true;
+  }
+
+  private midnightOf(date: string): number {
+    const open = needsOrder(date);
+    const orders = open && !this.order ? DATE_ORDERS : [this.order ?? 'dmy'];
+    const fitting = orders.filter((order) => !Number.isNaN(parseDate(date, order)));
+    const days = new Set(fitting.map((order) => parseDate(date, order)));
+    if (days.size === 1) return [...days][0];
+    if (days.size > 1) {
+      throw new InputError(
+        `${quote(date)} can be read as more than one date, and the file's other dates do not ` +
+          `settle which; give --date-order ${fitting.join(' or ')}`,
+      );
+    }
+    const how = open && this.order ? ` in the order ${this.order} (see --date-order)` : '';
+    throw new InputError(`${quote(date)} is not a date that exists${how}`);
+  }
+}
