@@ -20,7 +20,8 @@ export function filledCells(cells: string[]): string[] {
 }
 
 function parse(text: string, separator: string, firstLine: number, more: boolean) {
-  const parser = new Papa.Parser({ delimiter: separator, newline: '\n' });
+  // Fast mode splits strings, which is slower than the full parser's scan.
+  const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
   const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<string[]>;
   const quoted = text.includes('"');
   let nextLine = firstLine;

@@ -3,18 +3,30 @@
 // year, the time as HHMM, and each element's value followed by its quality flag.
 import { DAY, HOUR, InputError, MINUTE, quote, type ImportOptions } from '#domain';
 import { isWanted, uniqueNames } from '../names.js';
-import { MissingMarks, parseNumber } from '../numbers.js';
+import { MissingMarks, isNumber, parseNumber } from '../numbers.js';
 import type { FileSeries, Output } from '../output.js';
 import { checkColumnsExist, located } from '../refusals.js';
-import { rowsOf, type Row } from '../rows.js';
+import { clean, rowsOf, type Row } from '../rows.js';
 import type { FileText } from '../text.js';
 import { Zone } from '../time/zone.js';
 
-const HEADER = /^\s*\d{4,6}([\t,;]) *(?:19|20)\d\d(?:\1 *\d\w{3}\1 *0)+[\t,; ]*(?:\n|$)/;
+const HEADER = /^ *\d{4,6}([\t,;]) *(?:19|20)\d\d(?:\1 *\d\w{3}\1 *0)+[\t,; ]*$/;
+const MAX_TITLE_LINES = 10;
 const BAD_FLAG = 99;
 
+/** A copy that went through a spreadsheet may have gained titles, quotes or another separator. */
+function findHeader(head: string) {
+  for (const [i, line] of head.split('\n', MAX_TITLE_LINES).entries()) {
+    const separator = HEADER.exec(line.replaceAll('"', ''))?.[1];
+    if (separator) return { line: i + 1, separator };
+    // Rows of a table that only look like the header have that table's header above them.
+    if (line.split(/[\t,;]/).filter((cell) => cell.trim() !== '').length > 3) break;
+  }
+  return undefined;
+}
+
 export function isSrml(head: string): boolean {
-  return HEADER.test(head);
+  return findHeader(head) !== undefined;
 }
 
 interface Header {
@@ -41,12 +53,12 @@ class SrmlReader {
   }
 
   read(row: Row): void {
-    const cells = row.cells.map((cell) => cell.trim());
+    const cells = row.cells.map((cell) => clean(cell));
     if (cells.every((cell) => cell === '')) return;
     let column: string | undefined;
     try {
       // Monthly files are often joined, each with its header.
-      if (!this.header || (cells[0].length > 3 && isSrml(cells.join('\t')))) {
+      if (!this.header || (cells[0].length > 3 && HEADER.test(cells.join('\t')))) {
         this.readHeader(cells.filter((cell) => cell !== ''));
         return;
       }
@@ -108,8 +120,10 @@ class SrmlReader {
   private valueOf(text: string, flag: string): number | undefined {
     if (Number(flag) === BAD_FLAG || this.missing.hasText(text)) return undefined;
     if (!/^\d+$/.test(flag)) throw new InputError(`${quote(flag)} is not a quality flag`);
-    const value = parseNumber(text, 'point');
+    const value = parseNumber(text, this.options.decimal ?? 'point');
     if (Number.isNaN(value)) {
+      if (isNumber(text))
+        throw new InputError(`${quote(text)} has another decimal mark; give --decimal`);
       throw new InputError(
         `${quote(text)} is not a number; if it means "no reading", give --missing ${quote(text)}`,
       );
@@ -130,9 +144,9 @@ export async function readSrml(
     );
   }
   const reader = new SrmlReader(new Zone(options.timezone), options, output);
-  const separator = HEADER.exec(await text.head())?.[1] ?? '\t';
+  const { line = 1, separator = '\t' } = findHeader(await text.head()) ?? {};
   for await (const rows of rowsOf(text.read(), separator)) {
-    for (const row of rows) reader.read(row);
+    for (const row of rows) if (row.line >= line) reader.read(row);
     await output.storeIfFull();
   }
   checkColumnsExist('--columns', options.columns, [...reader.codes]);

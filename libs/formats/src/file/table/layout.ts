@@ -21,7 +21,7 @@ const MAX_SUBHEADINGS = 4;
 const TIME_WORD =
   /(?<![a-z])(date|time|datetime|timestamp|unixtime|epoch|datum|zeit|uhrzeit|zeitstempel|fecha|hora|heure|tijd|tid)(?![a-z])/;
 const UNIT =
-  /^([[(].*|.*[/°%^µ²³].*|deg ?\w*|[kmch]?(m|g|l|s|v|a|w|pa|hz)|c|f|ft|cfs|ntu|fnu|pp[mbt]|psu|psi|m?bar|volts|meters|units?|-+)$/i;
+  /^([[(].*|\S{0,6}[/°%^µ²³]\S{0,8}|deg ?\w*|[kmch]?(m|g|l|s|v|a|w|pa|hz)|c|f|ft|cfs|ntu|fnu|pp[mbt]|psu|psi|m?bar|volts|meters|units?|-+)$/i;
 
 export function isTimeName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
@@ -29,7 +29,8 @@ export function isTimeName(name: string): boolean {
 }
 
 export function isComment({ cells }: Row): boolean {
-  return /^\s*(#|\/\/)/.test(cells[0]);
+  // A lone # heads a column of row numbers.
+  return /^\s*(#|\/\/)/.test(cells[0]) && !(cells[0] === '#' && cells.length > 1);
 }
 
 function mostly(texts: string[], test: (text: string) => boolean): boolean {
@@ -85,22 +86,25 @@ function chooseHeader(above: Row[], first: Row, at: number, given?: string): Row
       !row.cells.some((cell) => stampShape(clean(cell))) &&
       (isNamed(row) || !mostly(filledCells(row.cells.toSpliced(at, 1)), isNumber)),
   );
-  const uncommented = worded.filter((row) => !isComment(row));
-  const tests: ((row: Row) => boolean)[] = [
-    (row) => row.cells.some((cell) => nameOf(cell) === given),
-    (row) => isNamed(row) && isWide(row) && !isUnits(row),
-    (row) => isNamed(row) && isWide(row),
-    (row) => isWide(row) && !isUnits(row),
-    (row) => isNamed(row) && row.cells.length > 1,
-  ];
-  for (const test of tests) {
-    const header = uncommented.find(test) ?? worded.find(test);
-    if (header) return header;
-  }
-  return uncommented.find((row) => row.cells.length > 1);
+  const isZone = ({ cells }: Row) => /^utc$/i.test(clean(cells[at]));
+  const best = (rows: Row[]) =>
+    rows.find((row) => isNamed(row) && isWide(row) && !isUnits(row) && !isZone(row)) ??
+    rows.findLast((row) => isNamed(row) && isWide(row)) ??
+    rows.find((row) => isWide(row) && !isUnits(row));
+  const uncommented = worded.filter((row) => !isComment(row) && row.cells.length > 1);
+  return (
+    worded.find((row) => row.cells.some((cell) => nameOf(cell) === given)) ??
+    best(uncommented) ??
+    best(worded) ??
+    uncommented.find(isNamed) ??
+    uncommented.at(0)
+  );
 }
 
 function noTimeColumn(head: string): InputError {
+  if (/^\s*(\[\s*)?[{<]/.test(head)) {
+    return new InputError('this looks like JSON, XML or HTML; save it as CSV', 'unsupported');
+  }
   const firstRows = SEPARATORS.flatMap((separator) => {
     const rows = sampleRows(head, separator).slice(0, ROWS_SEARCHED);
     const filled = rows.filter((row) => !isComment(row) && filledCells(row.cells).length > 0);

@@ -1,4 +1,4 @@
-import { InputError, LIMITS, keyOf, type Tags } from '#domain';
+import { InputError, LIMITS, keyOf, quote, type Tags } from '#domain';
 import type { Output } from '../output.js';
 import type { Timeline } from '../time/timeline.js';
 import { RepeatTally, Repeats } from './repeats.js';
@@ -38,11 +38,24 @@ export class Sources {
 
   finish(output: Output): void {
     for (const { timeline } of this.all.values()) timeline.finish();
+    this.noteLookalikes(output);
     const { rows, firstLine } = this.tally;
     if (rows === 0) return;
     output.note(
       `Rows that repeat an earlier row's time: ${rows}, first on line ${firstLine}. The last ` +
         'reading for a time is kept; if a column tells such rows apart, give it as --tag-columns.',
     );
+  }
+
+  /** `Mill` and `mill.` are two stations to Stillwell, but more often a slip of the hand. */
+  private noteLookalikes(output: Output): void {
+    const spellings = new Map<string, string>();
+    for (const { name = '', tags } of this.all.values()) {
+      const text = [name, ...Object.values(tags)].join(' ').trim();
+      const plain = text.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+      const other = spellings.get(plain) ?? text;
+      spellings.set(plain, other);
+      if (other !== text) output.note(`${quote(other)} and ${quote(text)} were kept apart.`);
+    }
   }
 }

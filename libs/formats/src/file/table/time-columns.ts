@@ -28,14 +28,15 @@ export function timeText(cells: string[], { positions, compact }: TimeColumns): 
   return text;
 }
 
-function mostly(texts: string[], test: (text: string) => unknown): boolean {
+/** Half is enough, so that one broken cell of two still shows what the column is. */
+function largely(texts: string[], test: (text: string) => unknown): boolean {
   return 2 * texts.filter(test).length >= Math.max(texts.length, 1);
 }
 
 function describe(at: number, texts: string[], options: ImportOptions): TimeColumns | undefined {
   const positions = [at];
-  if (mostly(texts, stampShape)) return { positions };
-  if (!mostly(texts, isNumber)) return undefined;
+  if (largely(texts, stampShape)) return { positions };
+  if (!largely(texts, isNumber)) return undefined;
   if (options.timeUnit) return { positions, unit: options.timeUnit };
   if (texts.filter(isCompactDate).length > 0.9 * texts.length) return { positions, compact: true };
   const sizes = texts.map((text) => Math.abs(parseEpoch(text, 'ms'))).filter(Number.isFinite);
@@ -56,12 +57,12 @@ export function findTimeColumns(
     return { name, at, texts };
   });
   const candidates = columns.filter(({ name, at, texts }) =>
-    given ? at === given[0] : isTimeName(name) || mostly(texts, stampShape),
+    given ? at === given[0] : isTimeName(name) || largely(texts, stampShape),
   );
-  const clocks = columns.filter(({ texts }) => mostly(texts, isClock));
+  const clocks = columns.filter(({ texts }) => largely(texts, isClock));
   const zone = columns.find(
     ({ name, texts }) =>
-      ZONE_NAME.test(name) && mostly(texts, (text) => parseOffset(text) !== undefined),
+      ZONE_NAME.test(name) && largely(texts, (text) => parseOffset(text) !== undefined),
   );
 
   const choices = candidates.flatMap(({ name, at, texts }) => {

@@ -35,7 +35,7 @@ export class ValueColumn {
   missing = 0;
   /** The first cell that held text. */
   text?: { line: number; cell: string };
-  /** A note on a number such as 1.234, when nothing in the first rows showed the decimal mark. */
+  /** A note on what had to be assumed, such as the decimal mark in 1.234. */
   doubt?: string;
   /** Free text or flags, among which a number is no reading. */
   private readonly isRemarks: boolean;
@@ -50,8 +50,8 @@ export class ValueColumn {
     this.mark = hints.given ?? commonMark(sample);
     const filled = sample.filter((text) => !marks.hasText(text));
     const words = filled.filter((text) => /^\p{L}/u.test(text));
-    const varied = new Set(words).size >= 5 && 2 * words.length > filled.length;
-    this.isRemarks = varied || (words.length > 0 && REMARK_NAME.test(name));
+    const largelyWords = 2 * words.length >= Math.max(filled.length, 1);
+    this.isRemarks = largelyWords && (REMARK_NAME.test(name) || new Set(words).size >= 5);
   }
 
   /** The cell's reading, or NaN when it has none. */
@@ -68,6 +68,9 @@ export class ValueColumn {
     if (text === this.text?.cell) return NaN;
     if (this.isRemarks || !isNumber(text)) {
       if (this.numbers > 0) throw this.stray(text, '');
+      if (this.isRemarks && this.doubt === undefined && isNumber(text)) {
+        this.doubt = `Column ${quote(this.name)} starts with words, so its numbers were left out too, first on line ${line}; if the words mean "no reading", give them as --missing.`;
+      }
       this.text ??= { line, cell: text };
       return NaN;
     }

@@ -33,11 +33,12 @@ export function isClock(text: string): boolean {
   return CLOCK_ALONE.test(text);
 }
 
-/** Two digits as a number, or NaN. */
+function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
+
 function pairAt(text: string, at: number): number {
-  const tens = text.charCodeAt(at) - 48;
-  const ones = text.charCodeAt(at + 1) - 48;
-  return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : NaN;
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
 
 /** Reads dates and times written as text. The result is left in fields, to allocate nothing. */
@@ -48,10 +49,10 @@ export class StampParser {
   offset = NaN;
   private date = '';
   private midnight = 0;
-  /** What stood before and after `hh:mm:ss` in the last text, and the fraction of a second there. */
-  private prefix = '';
-  private suffix = '';
-  private fraction = 0;
+  /** The last text's characters, with where its `hh:mm:ss` starts and its fraction ends. */
+  private template: number[] = [];
+  private clockAt = 0;
+  private clockEnd = 0;
 
   constructor(private readonly order?: DateOrder) {}
 
@@ -61,12 +62,12 @@ export class StampParser {
     const match = matchStamp(text);
     if (!match) return false;
     const [, date, hours = '0', minutes = '0', seconds, fraction = '', half, zone] = match;
-    this.prefix = '';
+    this.template = [];
     if (date !== this.date) [this.midnight, this.date] = [this.midnightOf(date), date];
 
     const hour = half ? (+hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hours;
-    this.fraction = Number(fraction.slice(0, 3).padEnd(3, '0'));
-    const clock = hour * HOUR + +minutes * MINUTE + +(seconds ?? 0) * SECOND + this.fraction;
+    const ms = Number(fraction.slice(0, 3).padEnd(3, '0'));
+    const clock = hour * HOUR + +minutes * MINUTE + +(seconds ?? 0) * SECOND + ms;
     // Loggers write 24:00 for the end of a day.
     if (clock > DAY || +minutes > 59 || +seconds > 59 || (half && +hours > 12)) {
       throw new InputError(`${quote(text)} has a time of day that does not exist`);
@@ -80,23 +81,30 @@ export class StampParser {
 
     const clockAt = seconds && !half ? text.indexOf(`${hours}:${minutes}:${seconds}`) : -1;
     if (clockAt > 0 && hours.length === 2) {
-      this.prefix = text.slice(0, clockAt);
-      this.suffix = text.slice(clockAt + 8);
+      this.template = Array.from(text, (char) => char.charCodeAt(0));
+      this.clockAt = clockAt;
+      this.clockEnd = clockAt + 8 + (fraction ? fraction.length + 1 : 0);
     }
     return true;
   }
 
-  /** Most rows differ from the one before only in `hh:mm:ss`. */
+  /** Most rows differ from the one before only in the digits of the time of day. */
   private parseLikeLast(text: string): boolean {
-    const at = this.prefix.length;
-    if (at === 0 || text.length !== at + 8 + this.suffix.length) return false;
-    const hour = pairAt(text, at);
-    const minute = pairAt(text, at + 3);
-    const second = pairAt(text, at + 6);
-    if (!(hour < 24 && minute < 60 && second < 60)) return false;
-    if (text[at + 2] !== ':' || text[at + 5] !== ':') return false;
-    if (!text.startsWith(this.prefix) || !text.endsWith(this.suffix)) return false;
-    this.wall = this.midnight + hour * HOUR + minute * MINUTE + second * SECOND + this.fraction;
+    const { template, clockAt, clockEnd } = this;
+    if (text.length !== template.length || text === '') return false;
+    for (let i = 0; i < template.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code === template[i]) continue;
+      if (i < clockAt || i >= clockEnd || !isDigit(code) || !isDigit(template[i])) return false;
+    }
+    const hour = pairAt(text, clockAt);
+    const minute = pairAt(text, clockAt + 3);
+    const second = pairAt(text, clockAt + 6);
+    if (hour > 23 || minute > 59 || second > 59) return false;
+    this.wall = this.midnight + hour * HOUR + minute * MINUTE + second * SECOND;
+    for (let i = clockAt + 9, scale = 100; i < clockEnd && scale >= 1; i++, scale /= 10) {
+      this.wall += (text.charCodeAt(i) - 48) * scale;
+    }
     return true;
   }
 
