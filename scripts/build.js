@@ -1,0 +1,4 @@
+// @ts-check
+import { installAndBuild } from './checkout.js';
+
+await installAndBuild();
