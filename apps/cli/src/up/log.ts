@@ -35,7 +35,7 @@ export class Log {
       const entry = parseEntry(line);
       this.write(entry ? line : asJson(name, line));
       const trouble = entry ? troubleIn(entry) : isTrouble(name, line, stream) && line;
-      if (trouble) this.showOnce(`${name}: ${trouble}`);
+      if (trouble) this.showOnce(name, withoutName(name, trouble));
     };
   }
 
@@ -49,15 +49,15 @@ export class Log {
     this.descriptor = -1;
   }
 
-  /** An outage repeats the same few messages many times a second. */
-  private showOnce(message: string): void {
+  /** An outage makes every service repeat the same few messages. */
+  private showOnce(name: ProcessName, message: string): void {
     if (Date.now() - this.shownSinceMs > QUIET_MS) {
       this.shown.clear();
       this.shownSinceMs = Date.now();
     }
     if (this.isMuted || this.shown.has(message)) return;
     this.shown.add(message);
-    show(message.slice(0, MAX_TERMINAL_CHARACTERS));
+    show(`${name}: ${message.slice(0, MAX_TERMINAL_CHARACTERS)}`);
   }
 
   private write(line: string): void {
@@ -67,7 +67,7 @@ export class Log {
       this.bytes += writeSync(this.descriptor, `${line}\n`);
     } catch (error) {
       // A full disk must not take the supervisor down with it.
-      this.showOnce(`Cannot write ${this.path}: ${(error as Error).message}`);
+      this.showOnce('supervisor', `Cannot write ${this.path}: ${(error as Error).message}`);
     }
   }
 
@@ -98,6 +98,11 @@ export function parseEntry(line: string): Entry | undefined {
 export function troubleIn({ level = '', msg, err }: Entry): string | undefined {
   const isSerious = typeof level === 'number' ? level >= PINO_WARN : /warn|error|fatal/.test(level);
   return isSerious ? [...new Set([msg, err?.message])].filter(Boolean).join(': ') : undefined;
+}
+
+/** A service signs its last words itself. */
+export function withoutName(name: ProcessName, line: string): string {
+  return line.startsWith(`${name}: `) ? line.slice(name.length + 2) : line;
 }
 
 function isTrouble(name: ProcessName, line: string, stream: 'stdout' | 'stderr'): boolean {

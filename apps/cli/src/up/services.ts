@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { ServiceName } from '../data-dir.js';
 import { Child, type OnLine } from './child.js';
-import { parseEntry, troubleIn } from './log.js';
+import { parseEntry, troubleIn, withoutName } from './log.js';
 import type { Startable } from './server.js';
 import type { Supervisor } from './supervisor.js';
 
@@ -26,7 +26,10 @@ export async function waitUntilReady(
   for (;;) {
     const obstacle = await askReadiness(url);
     const ended = supervisor.findEnded();
-    if (ended) throw new Error(`${ended.name} could not start: ${await causeOfEnd(ended.child)}`);
+    if (ended) {
+      const cause = withoutName(ended.name, await causeOfEnd(ended.child));
+      throw new Error(`${ended.name} could not start: ${cause}`);
+    }
     if (obstacle === undefined) return;
 
     if (Date.now() >= remindAtMs) {

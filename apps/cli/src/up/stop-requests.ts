@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
@@ -12,11 +14,21 @@ export function onStopRequest(stop: () => void): () => void {
 
   // npm dies of SIGHUP without passing it on, and the shell under npx passes on nothing.
   const isUnderNpm = ['start', 'npx'].includes(process.env.npm_lifecycle_event ?? '');
-  const parent = process.ppid;
-  const timer = isUnderNpm ? setInterval(() => process.ppid === parent || stop(), 250) : undefined;
+  const first = lineage();
+  const timer = isUnderNpm ? setInterval(() => lineage() === first || stop(), 250) : undefined;
 
   return () => {
     clearInterval(timer);
     for (const signal of SIGNALS) process.off(signal, stop);
   };
+}
+
+/** Our parent's pid, and its own parent's when it is only the shell that Debian leaves between. */
+function lineage(): string {
+  try {
+    const stat = readFileSync(`/proc/${process.ppid}/stat`, 'utf8');
+    return `${process.ppid} ${/^\d+ \(sh\) \w (\d+)/.exec(stat)?.[1] ?? ''}`.trim();
+  } catch {
+    return String(process.ppid);
+  }
 }
