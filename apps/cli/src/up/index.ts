@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import {
   defaultDataDir,
@@ -66,6 +66,7 @@ export async function up(options: UpOptions): Promise<void> {
 function createDataDir(data: string): void {
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
+    accessSync(data, constants.W_OK);
     // Under sudo we would leave files that the directory's usual user could not replace.
     const owner = statSync(join(data, LOG_FILE), { throwIfNoEntry: false })?.uid;
     if (owner !== undefined && owner !== process.getuid?.()) {
