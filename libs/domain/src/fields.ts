@@ -59,7 +59,7 @@ export const tagParam = listParam.transform((pairs, context) => {
   return Object.fromEntries(tags);
 });
 
-export const idSchema = z.coerce.number().int().positive();
+export const idSchema = z.coerce.number().pipe(z.int32().positive());
 
 export const pageSchema = z.strictObject({
   limit: z.coerce.number().int().min(1).max(10_000).default(1000),

@@ -12,7 +12,8 @@ export const LIMITS = {
   importBytes: 20 * 1024 * MiB,
   seriesPerWrite: 250_000,
   tagsPerSeries: 64,
-  /** A metric name, tag key or tag value. */
+  metricLength: 512,
+  /** A tag's name or value, or any other name. */
   nameLength: 1024,
   readingsPerQuery: 10_000_000,
   rowsPerRun: 5_000_000,

@@ -28,11 +28,9 @@ export interface Readings {
   v: Float64Array;
 }
 
-function checkName(what: string, text: string): void {
+function checkName(what: string, text: string, limit: number = LIMITS.nameLength): void {
   if (text === '') throw new InputError(`${what} is empty`);
-  if (text.length > LIMITS.nameLength) {
-    throw new InputError(`${what} is longer than ${LIMITS.nameLength} characters`);
-  }
+  if (text.length > limit) throw new InputError(`${what} is longer than ${limit} characters`);
   // Postgres text can hold neither.
   if (text.includes('\0') || !text.isWellFormed()) {
     throw new InputError(`${what} holds a NUL character or half a surrogate pair`);
@@ -49,7 +47,7 @@ export function keyOf({ metric, tags }: SeriesName): string {
 
 /** Throws an `InputError` for a name that cannot be stored. */
 export function seriesKey(metric: string, tags: Tags, field?: string): SeriesKey {
-  checkName('the metric name', metric);
+  checkName('the metric name', metric, LIMITS.metricLength);
   const entries = Object.entries(tags);
   if (entries.length > LIMITS.tagsPerSeries) {
     throw new InputError(

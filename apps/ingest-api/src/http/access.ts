@@ -1,0 +1,47 @@
+// A Fastify hook rather than a Nest guard: it also covers Bull Board, and runs before any body is read.
+import { ForbiddenException, UnauthorizedException } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Tokens } from '#platform';
+
+export const QUEUES_PATH = '/admin/queues';
+
+function presentedToken({ headers, query, routeOptions }: FastifyRequest): string | undefined {
+  const [, scheme, credentials] = /^(\w+) +(.+)$/.exec(headers.authorization ?? '') ?? [];
+  if (/^(bearer|token)$/i.test(scheme ?? '')) return credentials;
+  if (scheme?.toLowerCase() === 'basic') {
+    // Browsers resend a remembered password whichever site asks, so only our own pages may use it.
+    const site = headers['sec-fetch-site'];
+    const isOurs = site
+      ? site === 'same-origin' || site === 'none'
+      : !headers.origin || headers.origin.endsWith(`//${headers.host}`);
+    const isLinkToPage = headers['sec-fetch-mode'] === 'navigate' && routeOptions.method === 'GET';
+    if (!isOurs && !isLinkToPage)
+      throw new ForbiddenException('Another site may not use your sign-in');
+    return Buffer.from(credentials, 'base64')
+      .toString()
+      .replace(/^[^:]*:/, '');
+  }
+  // Influx 1 clients can send their password only in the query.
+  const { p } = query as { p?: unknown };
+  return routeOptions.url === '/write' && typeof p === 'string' ? p : undefined;
+}
+
+export function checkAccess(tokens: Tokens) {
+  return async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
+    const { access = 'admin' } = request.routeOptions.config;
+    if (access === 'public') return;
+
+    const token = presentedToken(request);
+    const scopes = token === undefined ? undefined : await tokens.scopesOf(token);
+    if (!scopes) {
+      const isPage = request.routeOptions.url?.startsWith(QUEUES_PATH);
+      void reply.header('www-authenticate', `${isPage ? 'Basic' : 'Bearer'} realm="Stillwell"`);
+      throw new UnauthorizedException(
+        token ? 'The token is unknown or revoked' : 'Send a token as "Authorization: Bearer …"',
+      );
+    }
+    if (!request.is404 && !scopes.includes('admin') && !scopes.includes(access)) {
+      throw new ForbiddenException(`This needs a token with the ${access} scope`);
+    }
+  };
+}

@@ -1,0 +1,66 @@
+import { PassThrough } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { FastifyRequest } from 'fastify';
+import { InputError, LIMITS, messageOf, quote } from '#domain';
+
+function isGzipped({ headers }: FastifyRequest): boolean {
+  const encoding = headers['content-encoding']?.toLowerCase() || 'identity';
+  if (encoding === 'identity') return false;
+  if (encoding === 'gzip' || encoding === 'x-gzip') return true;
+  throw new InputError(
+    `Content-Encoding ${quote(encoding)} is not supported. Use gzip.`,
+    'unsupported',
+  );
+}
+
+/** The body, decompressed. Leaving early keeps the connection, so that the client gets our answer. */
+export async function* bodyChunks(request: FastifyRequest, limit: number): AsyncGenerator<Buffer> {
+  const tooLarge = () =>
+    new InputError(
+      `The body is over the limit of ${limit / 2 ** 20} MiB, uncompressed`,
+      'too-large',
+    );
+  if (Number(request.headers['content-length']) > limit) throw tooLarge();
+
+  const { raw } = request;
+  const stream = isGzipped(request) ? createGunzip({ chunkSize: 128 * 1024 }) : new PassThrough();
+  if (raw.destroyed) stream.destroy(new Error('aborted'));
+  raw.once('error', (error) => stream.destroy(error)).pipe(stream);
+  let size = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > limit) break;
+      yield chunk;
+    }
+  } catch (error) {
+    throw new InputError(`The body is cut short or not valid gzip: ${messageOf(error)}`);
+  } finally {
+    raw.unpipe(stream).resume();
+  }
+  if (size > limit) throw tooLarge();
+}
+
+/** `onChunk` may throw to refuse the rest. */
+export async function readBody(
+  request: FastifyRequest,
+  limit: number,
+  onChunk?: (bytes: number) => void,
+): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of bodyChunks(request, limit)) {
+    onChunk?.(chunk.length);
+    chunks.push(chunk);
+  }
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
+
+/** Whatever the declared type, since curl and many agents declare the wrong one. */
+export async function parseBody(request: FastifyRequest): Promise<unknown> {
+  if (request.routeOptions.config.rawBody) return undefined;
+  const text = new TextDecoder().decode(await readBody(request, LIMITS.jsonBytes));
+  try {
+    return text === '' ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`The body is not valid JSON: ${messageOf(error)}`);
+  }
+}

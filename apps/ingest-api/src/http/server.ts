@@ -1,0 +1,91 @@
+import { createBullBoard } from '@bull-board/api';
+import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
+import { FastifyAdapter as BoardAdapter } from '@bull-board/fastify';
+import {
+  type DynamicModule,
+  type NestApplicationOptions,
+  StandardSchemaValidationPipe,
+} from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import type { FastifyInstance } from 'fastify';
+import { InputError } from '#domain';
+import { Config, Logger, Queues, Tokens } from '#platform';
+import { Metrics } from '../system/metrics.js';
+import { QUEUES_PATH, checkAccess } from './access.js';
+import { parseBody } from './body.js';
+import { ErrorAnswers } from './errors.js';
+
+function validation(): StandardSchemaValidationPipe {
+  return new StandardSchemaValidationPipe({
+    exceptionFactory: (issues) => {
+      const lines = issues.slice(0, 10).map(({ path = [], message }) => {
+        const place = path
+          .map((part) => String(typeof part === 'object' ? part.key : part))
+          .join('.');
+        return place ? `${place}: ${message}` : message;
+      });
+      return new InputError(lines.join('; '));
+    },
+  });
+}
+
+function serveOpenApi(app: NestFastifyApplication, fastify: FastifyInstance): void {
+  const about = new DocumentBuilder()
+    .setTitle('Stillwell')
+    .setVersion('1')
+    .addBearerAuth({ type: 'http', bearerFormat: 'token' })
+    .build();
+  let document: OpenAPIObject | undefined;
+  fastify.get(
+    '/api/openapi.json',
+    { config: { access: 'read' } },
+    () => (document ??= SwaggerModule.createDocument(app, about)),
+  );
+}
+
+async function serveQueueBoard(queues: Queues, fastify: FastifyInstance): Promise<void> {
+  const serverAdapter = new BoardAdapter().setBasePath(QUEUES_PATH);
+  createBullBoard({
+    serverAdapter,
+    // Runs are cancelled through the API. A paused or emptied queue would stall them silently.
+    queues: queues.all.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
+    options: { uiConfig: { boardTitle: 'Stillwell' } },
+  });
+  await fastify.register(serverAdapter.registerPlugin(), { prefix: QUEUES_PATH });
+}
+
+export async function createServer(
+  root: DynamicModule,
+  options: NestApplicationOptions,
+): Promise<NestFastifyApplication> {
+  const app = await NestFactory.create<NestFastifyApplication>(root, new FastifyAdapter(), {
+    ...options,
+    bodyParser: false,
+  });
+  const fastify: FastifyInstance = app.getHttpAdapter().getInstance();
+  const errors = new ErrorAnswers(app.get(Logger));
+  const metrics = app.get(Metrics);
+  const check = checkAccess(app.get(Tokens));
+
+  fastify.addHook('onRequest', (request, reply, next) => {
+    check(request, reply).then(
+      () => next(),
+      (error: unknown) => errors.send(error, request, reply),
+    );
+  });
+  fastify.addHook('onResponse', (request, reply, next) => {
+    metrics.observe(request, reply);
+    next();
+  });
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', parseBody);
+  app.useGlobalFilters(errors).useGlobalPipes(validation());
+  serveOpenApi(app, fastify);
+  await serveQueueBoard(app.get(Queues), fastify);
+
+  const { STILLWELL_PORT, STILLWELL_HOST } = app.get(Config).env;
+  await app.listen(STILLWELL_PORT, STILLWELL_HOST);
+  return app;
+}

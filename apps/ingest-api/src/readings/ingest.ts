@@ -1,0 +1,67 @@
+import { Injectable, ServiceUnavailableException } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { LIMITS } from '#domain';
+import type { ParsedWrite } from '#formats';
+import { Config } from '#platform';
+import { Database, LogWriter, SeriesRegistry } from '#storage';
+import { readBody } from '../http/body.js';
+import { Metrics } from '../system/metrics.js';
+
+/** The request bodies that may wait for a commit at once. Past this, senders are told to back off. */
+const BYTES_IN_FLIGHT = 3 * LIMITS.writeBytes;
+/** What a request costs to hold, however small its body. */
+const REQUEST_BYTES = 16 * 1024;
+
+export interface Written {
+  parsed: ParsedWrite;
+  /** Readings committed. */
+  stored: number;
+}
+
+/** The one write path: every protocol's parser leads here. */
+@Injectable()
+export class Ingest {
+  readonly series: SeriesRegistry;
+  private readonly writer: LogWriter;
+  private bytesInFlight = 0;
+
+  constructor(
+    db: Database,
+    config: Config,
+    private readonly metrics: Metrics,
+  ) {
+    this.series = new SeriesRegistry(db, config.env.STILLWELL_SOURCE_TAGS);
+    this.writer = new LogWriter(db);
+  }
+
+  /** Resolves once the good readings are committed. */
+  async write(request: FastifyRequest, parse: (body: Buffer) => ParsedWrite): Promise<Written> {
+    let held = 0;
+    const hold = (bytes: number) => {
+      held += bytes;
+      if ((this.bytesInFlight += bytes) > BYTES_IN_FLIGHT) {
+        throw new ServiceUnavailableException('Too many writes are waiting. Try again.');
+      }
+    };
+    try {
+      hold(REQUEST_BYTES);
+      return await this.store(parse(await readBody(request, LIMITS.writeBytes, hold)));
+    } finally {
+      this.bytesInFlight -= held;
+    }
+  }
+
+  private async store(parsed: ParsedWrite): Promise<Written> {
+    const { batch } = parsed;
+    const places = await this.series.place(batch.series, (i, cause) =>
+      parsed.refuse(parsed.firstItems[i], cause),
+    );
+    await this.writer.write({ batch, places });
+    const stored = places.includes(undefined)
+      ? batch.index.subarray(0, batch.length).filter((i) => places[i]).length
+      : batch.length;
+    this.metrics.readingsWritten.inc(stored);
+    this.metrics.itemsRefused.inc(parsed.refused);
+    return { parsed, stored };
+  }
+}

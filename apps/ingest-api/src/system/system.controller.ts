@@ -1,0 +1,64 @@
+import { Controller, Get, Header, ServiceUnavailableException } from '@nestjs/common';
+import { type Status, WORKER_SERVICES, statusSchema } from '#domain';
+import { Queues } from '#platform';
+import { Database, liveServices, readStatus } from '#storage';
+import { Route } from '../http/route.js';
+import { Metrics } from './metrics.js';
+
+const FRONT_PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>Stillwell</title>
+<h1>Stillwell is running</h1>
+<p>Try <code>stillwell demo</code> in a terminal, or see the <a href="admin/queues">job queues</a>:
+sign in there with any user name, and an admin token as the password.</p>
+</html>`;
+
+@Controller()
+export class SystemController {
+  constructor(
+    private readonly db: Database,
+    private readonly queues: Queues,
+    private readonly metrics: Metrics,
+  ) {}
+
+  @Get()
+  @Header('content-type', 'text/html; charset=utf-8')
+  @Route('How to sign in', { access: 'public' })
+  front(): string {
+    return FRONT_PAGE;
+  }
+
+  @Get('healthz')
+  @Route('200 while this process is alive', { access: 'public' })
+  health() {
+    return { status: 'alive' };
+  }
+
+  @Get('readyz')
+  @Route('200 when writes, runs and alerts can all be served', { access: 'public' })
+  async ready() {
+    const live = await liveServices(this.db);
+    const missing = [
+      ...WORKER_SERVICES.filter((service) => !live[service]),
+      ...(this.queues.isUp ? [] : ['Redis']),
+    ];
+    if (missing.length > 0)
+      throw new ServiceUnavailableException(`Not running: ${missing.join(', ')}`);
+    return { status: 'ready' };
+  }
+
+  @Get('api/v1/status')
+  @Route('Backlogs and live services', { access: 'read', answer: statusSchema })
+  status(): Promise<Status> {
+    return readStatus(this.db);
+  }
+
+  @Get('metrics')
+  @Header('content-type', 'text/plain; version=0.0.4; charset=utf-8')
+  @Route('Prometheus metrics', { access: 'read' })
+  scrape(): Promise<string> {
+    return this.metrics.render();
+  }
+}

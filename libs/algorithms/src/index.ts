@@ -1,0 +1,4 @@
+export * from './random.js';
+export * from './residuals.js';
+export * from './sampling.js';
+export * from './statistics.js';

@@ -1,0 +1,29 @@
+import { difference, median } from './statistics.js';
+
+/** A residual looks at this many readings on each side. */
+export const RESIDUAL_REACH = 2;
+
+const { min, max } = Math;
+
+function medianOfFive(a: number, b: number, c: number, d: number, e: number): number {
+  // The least and the greatest of the first four cannot be the median.
+  const low = max(min(a, b), min(c, d));
+  const high = min(max(a, b), max(c, d));
+  return max(min(low, high), min(max(low, high), e));
+}
+
+/** A value's distance from the median of the five centred on it, or of fewer at either end. */
+export function residualAt(values: Float64Array, i: number): number {
+  const whole = i >= RESIDUAL_REACH && i + RESIDUAL_REACH < values.length;
+  const centre = whole
+    ? medianOfFive(values[i - 2], values[i - 1], values[i + 1], values[i + 2], values[i])
+    : median(values.subarray(max(i - RESIDUAL_REACH, 0), i + RESIDUAL_REACH + 1));
+  return difference(values[i], centre);
+}
+
+/** The residuals from `start` up to `end`. */
+export function residuals(values: Float64Array, start: number, end: number): Float64Array {
+  const result = new Float64Array(end - start);
+  for (let i = start; i < end; i++) result[i - start] = residualAt(values, i);
+  return result;
+}

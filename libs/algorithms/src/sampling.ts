@@ -1,0 +1,81 @@
+// Sugiyama and Borgwardt (2013): a value's outlier score is its distance to the nearest sampled value.
+
+function insertionPoint(sorted: Float64Array, x: number): number {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < x) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * With `isSampled`, one copy of `x` in the sample is the row itself and is passed over. Another copy
+ * is a true neighbour. 0 when there is nothing to compare with.
+ */
+export function nearestDistance(sorted: Float64Array, x: number, isSampled = false): number {
+  const at = insertionPoint(sorted, x);
+  const next = isSampled ? at + 1 : at;
+  if (at === 0) return next < sorted.length ? sorted[next] - x : 0;
+  return next < sorted.length ? Math.min(x - sorted[at - 1], sorted[next] - x) : x - sorted[at - 1];
+}
+
+/** No unsampled value from `low` to `high` is farther than this from the sample. */
+function distanceBound(sorted: Float64Array, low: number, high: number): number {
+  let bound = Math.max(nearestDistance(sorted, low), nearestDistance(sorted, high));
+  for (
+    let i = Math.max(insertionPoint(sorted, low), 1);
+    i < sorted.length && sorted[i - 1] < high;
+    i++
+  ) {
+    const [left, right] = [sorted[i - 1], sorted[i]];
+    // Distance peaks halfway across a gap, unless the range ends before that.
+    bound = Math.max(bound, Math.min((right - left) / 2, high - left, right - low));
+  }
+  return bound;
+}
+
+/** Scores by the mean distance over several samples, in units of `spread`. */
+export class SampleScorer {
+  /** Each draw is sorted and not empty. */
+  constructor(
+    private readonly draws: Float64Array[],
+    private readonly spread = 1,
+  ) {}
+
+  /** `sampledIn` says which draws hold this very row. */
+  score(x: number, sampledIn?: (draw: number) => boolean): number {
+    let sum = 0;
+    for (let d = 0; d < this.draws.length; d++)
+      sum += nearestDistance(this.draws[d], x, sampledIn?.(d));
+    return this.scale(sum);
+  }
+
+  /** No unsampled value from `low` to `high` scores more. Rounding cannot break this. */
+  bound(low: number, high: number): number {
+    let sum = 0;
+    for (const draw of this.draws) sum += distanceBound(draw, low, high);
+    return this.scale(sum);
+  }
+
+  /** A wide range within `low` to `high`, where every score is under `threshold`. May be empty. */
+  quietRange(low: number, high: number, threshold: number): [number, number] {
+    const centre = this.draws[0][this.draws[0].length >> 1];
+    if (!(this.bound(centre, centre) < threshold)) return [Infinity, -Infinity];
+    const reach = (limit: number) => {
+      let quiet = centre;
+      for (let i = 0, far = limit, trial = limit; i < 10 && quiet !== limit; i++) {
+        if (this.bound(Math.min(centre, trial), Math.max(centre, trial)) < threshold) quiet = trial;
+        else far = trial;
+        trial = quiet / 2 + far / 2;
+      }
+      return quiet;
+    };
+    return [reach(Math.min(low, centre)), reach(Math.max(high, centre))];
+  }
+
+  private scale(sum: number): number {
+    return Math.min(sum / this.draws.length / this.spread, Number.MAX_VALUE);
+  }
+}

@@ -1,0 +1,35 @@
+/** Interpolates between ranks. NaN when empty. */
+export function quantileSorted(sorted: ArrayLike<number>, share: number): number {
+  if (sorted.length === 0) return NaN;
+  const rank = share * (sorted.length - 1);
+  const below = Math.floor(rank);
+  const weight = rank - below;
+  if (weight === 0 || sorted[below] === sorted[below + 1]) return sorted[below];
+  return (1 - weight) * sorted[below] + weight * sorted[below + 1];
+}
+
+/** NaN when empty. */
+export function median(values: ArrayLike<number>): number {
+  return quantileSorted(Float64Array.from(values).sort(), 0.5);
+}
+
+/** The gap between two values, which stays finite even across the whole range of doubles. */
+export function difference(a: number, b: number): number {
+  return Math.max(-Number.MAX_VALUE, Math.min(a - b, Number.MAX_VALUE));
+}
+
+/**
+ * An estimate of the standard deviation that ignores a few outliers. It takes the 90th percentile of
+ * the deviations rather than their median, which is 0 for most coarsely rounded sensors. Where even
+ * that is 0 it takes their mean. 0 only for constant or empty input.
+ */
+export function robustSpread(values: ArrayLike<number>): number {
+  if (values.length === 0) return 0;
+  const centre = median(values);
+  const deviations = Float64Array.from(values)
+    .map((value) => Math.abs(difference(value, centre)))
+    .sort();
+  const upper = deviations[Math.floor(0.9 * (deviations.length - 1))];
+  if (upper > 0) return upper / 1.645;
+  return deviations.reduce((mean, deviation) => mean + deviation / deviations.length, 0) * 1.253;
+}

@@ -1,0 +1,46 @@
+import type { Series, SeriesRange, Snapshot } from '#domain';
+
+/** What a step may ask of the store. Each call may throw to end a run that was cancelled. */
+export interface StepContext extends Snapshot {
+  seriesByIds(ids: number[]): Promise<Series[]>;
+  /** The `detail` that a shard of this or an earlier stage saved. */
+  detail<Detail>(stage: number, shard: number): Promise<Detail>;
+}
+
+export interface Mapped<Output = unknown> {
+  /** Goes to the reduce step. */
+  output: Output;
+  /** Stays in the store, for the later shards that ask for it. */
+  detail?: unknown;
+}
+
+export interface Result {
+  summary: object;
+  /** Rows in order, a page at a time. */
+  pages: Iterable<object[]> | AsyncIterable<object[]>;
+}
+
+/** Steps must be deterministic: any of them may run twice. Their data may hold typed arrays. */
+export interface Stage<Request, Input = unknown, Output = unknown> {
+  map(request: Request, input: Input, context: StepContext): Promise<Mapped<Output>>;
+  /** Gives the inputs of the next stage's shards or, in the last stage, the result. */
+  reduce(request: Request, outputs: Output[], context: StepContext): Promise<unknown[] | Result>;
+}
+
+/** A kind of run. */
+export interface Analysis<Request> {
+  /** The rows' fields, in the order that CSV gives them. */
+  columns: string[];
+  /** The inputs of the first stage's shards. */
+  plan(request: Request, ranges: SeriesRange[]): unknown[];
+  stages: Stage<Request>[];
+}
+
+/** Cuts `count` items into at most `parts` even spans, none empty. */
+export function evenSpans(count: number, parts: number): { start: number; end: number }[] {
+  const spans = Math.min(count, parts);
+  return Array.from({ length: spans }, (_, i) => ({
+    start: Math.floor((count * i) / spans),
+    end: Math.floor((count * (i + 1)) / spans),
+  }));
+}

@@ -1,0 +1,14 @@
+/** Each queue's jobs by name, with their payloads. A payload names work; Postgres holds the data. */
+export interface Jobs {
+  pack: { pack: { partition: number } };
+  map: { map: { runId: number; stage: number; shard: number } };
+  reduce: { plan: { runId: number }; reduce: { runId: number; stage: number } };
+  deliver: { deliver: { deliveryId: number; attempt: number } };
+}
+
+export type QueueName = keyof Jobs;
+
+export const QUEUE_NAMES = ['pack', 'map', 'reduce', 'deliver'] as const satisfies QueueName[];
+
+export const WORKER_SERVICES = ['map-worker', 'reduce-worker', 'alerts'] as const;
+export type ServiceName = 'ingest-api' | (typeof WORKER_SERVICES)[number];

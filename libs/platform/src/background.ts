@@ -1,0 +1,26 @@
+import type { BeforeApplicationShutdown } from '@nestjs/common';
+import type { Logger } from './logger.js';
+import { Loop } from './loop.js';
+import type { Queues } from './queues.js';
+
+/** A service's repeating work, which is drained before it shuts down. */
+export class Background implements BeforeApplicationShutdown {
+  private readonly loops: Loop[] = [];
+
+  constructor(
+    private readonly queues: Queues,
+    private readonly log: Logger,
+  ) {}
+
+  /** The first turn starts once the caller has returned. */
+  every(name: string, pauseMs: number, task: () => Promise<unknown>): Loop {
+    const loop = new Loop(name, pauseMs, task, this.log);
+    this.loops.push(loop);
+    queueMicrotask(() => loop.wake());
+    return loop;
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.loops.map((loop) => loop.stop()), this.queues.stopWorking()]);
+  }
+}

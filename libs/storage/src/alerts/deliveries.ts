@@ -1,0 +1,136 @@
+// From the outbox to a sent message. Postgres holds the schedule; the queue only carries attempts.
+import {
+  type Alert,
+  type Channel,
+  type Delivery,
+  type DeliveryQuery,
+  SECOND,
+  type Subscription,
+} from '#domain';
+import type { Database } from '../database.js';
+import { type Sql, lock, rowSet } from '../sql.js';
+
+const ALERTS_PER_DISPATCH = 500;
+/** An attempt that was queued this long ago and has not been recorded is queued again. */
+const REQUEUE_MS = 10 * SECOND;
+
+const NEW_DELIVERIES = rowSet('n', { outbox_id: 'int8', subscription_id: 'int4' });
+
+export type Subscriber = Pick<Subscription, 'id' | 'match'>;
+
+/**
+ * Turns outbox rows into deliveries, and returns whether there may be more. `wants` chooses who
+ * hears of a new alert; its end goes to exactly those who heard of its start.
+ */
+export async function dispatchOutbox(
+  db: Database,
+  wants: (subscriber: Subscriber, alert: Alert) => boolean,
+): Promise<boolean> {
+  if ((await db.query('SELECT FROM outbox LIMIT 1')).length === 0) return false;
+  return db.transaction(async (tx) => {
+    // One dispatcher at a time, so that an alert's deliveries are numbered in order.
+    await lock(tx, 'dispatch');
+    const rows = await tx.query<{ id: number; alert: Alert; told: number[] }>(
+      `SELECT id, alert, ARRAY(SELECT subscription_id FROM deliveries WHERE alert_id = (o.alert ->> 'id')::int8) AS told
+       FROM outbox o ORDER BY id LIMIT ${ALERTS_PER_DISPATCH}`,
+    );
+    const subscribers = await tx.query<Subscriber>(
+      'SELECT id, match FROM subscriptions WHERE NOT disabled FOR KEY SHARE',
+    );
+    const toldOf = new Map<number, Set<number>>();
+    const deliveries = rows.flatMap(({ id, alert, told: before }) => {
+      const told = toldOf.get(alert.id) ?? new Set(before);
+      toldOf.set(alert.id, told);
+      const isFollowUp = alert.state === 'resolved' && !alert.late;
+      const audience = subscribers.filter((subscriber) =>
+        isFollowUp ? told.has(subscriber.id) : wants(subscriber, alert),
+      );
+      for (const subscriber of audience) told.add(subscriber.id);
+      return audience.map((subscriber) => ({ outbox_id: id, subscription_id: subscriber.id }));
+    });
+    await tx.query(
+      `WITH taken AS (DELETE FROM outbox WHERE id = ANY(${NEW_DELIVERIES.param(1)}) RETURNING *)
+       INSERT INTO deliveries (alert_id, subscription_id, alert)
+       SELECT (alert ->> 'id')::int8, subscription_id, alert
+       FROM ${NEW_DELIVERIES.from} JOIN taken ON taken.id = outbox_id ORDER BY nth`,
+      [...NEW_DELIVERIES.values(deliveries), rows.map(({ id }) => id)],
+    );
+    return rows.length === ALERTS_PER_DISPATCH;
+  });
+}
+
+export interface Attempt {
+  deliveryId: number;
+  /** Attempts made before this one. */
+  attempt: number;
+}
+
+/** The attempts to queue now. A message waits for earlier ones about its alert to the same place. */
+export function takeDueAttempts(db: Sql): Promise<Attempt[]> {
+  return db.query<Attempt>(
+    `UPDATE deliveries SET queued_at = now_ms() WHERE id = ANY(ARRAY(
+       SELECT id FROM deliveries d
+       WHERE state = 'pending' AND next_attempt_at <= (SELECT now_ms())
+         AND (queued_at IS NULL OR queued_at < (SELECT now_ms()) - ${REQUEUE_MS})
+         AND NOT EXISTS (
+           SELECT FROM deliveries WHERE alert_id = d.alert_id AND subscription_id = d.subscription_id
+             AND id < d.id AND state = 'pending')
+       ORDER BY next_attempt_at LIMIT 5000 FOR UPDATE SKIP LOCKED))
+     RETURNING id AS "deliveryId", attempts AS attempt`,
+  );
+}
+
+export interface Message {
+  messageId: string;
+  subscriptionId: number;
+  alert: Alert;
+  channel: Channel;
+  secret: string;
+  disabled: boolean;
+  ageMs: number;
+}
+
+/** Undefined when the attempt has already been made. */
+export async function claimAttempt(
+  db: Sql,
+  { deliveryId, attempt }: Attempt,
+): Promise<Message | undefined> {
+  const [message] = await db.query<Message>(
+    `SELECT message_id AS "messageId", s.id AS "subscriptionId", alert, channel, secret, disabled,
+       now_ms() - d.created_at AS "ageMs"
+     FROM deliveries d JOIN subscriptions s ON s.id = subscription_id
+     WHERE d.id = $1 AND attempts = $2 AND state = 'pending'`,
+    [deliveryId, attempt],
+  );
+  return message;
+}
+
+/** With no `error` the message was sent. With no `retryInMs` after one, it is given up. */
+export async function recordAttempt(
+  db: Sql,
+  { deliveryId, attempt }: Attempt,
+  { error, retryInMs }: { error?: string; retryInMs?: number },
+): Promise<void> {
+  const state = error === undefined ? 'sent' : retryInMs === undefined ? 'failed' : 'pending';
+  await db.query(
+    `UPDATE deliveries SET attempts = attempts + 1, state = $3, error = $4, queued_at = NULL,
+       next_attempt_at = now_ms() + $5, sent_at = CASE WHEN $3 = 'sent' THEN now_ms() END
+     WHERE id = $1 AND attempts = $2`,
+    [deliveryId, attempt, state, error?.replaceAll('\0', ''), retryInMs],
+  );
+}
+
+/** Newest first. */
+export function listDeliveries(
+  db: Sql,
+  { state, alertId, before, limit }: DeliveryQuery,
+): Promise<Delivery[]> {
+  return db.query<Delivery>(
+    `SELECT id, message_id AS "messageId", alert_id AS "alertId", subscription_id AS "subscriptionId", state,
+       attempts, error, created_at AS "createdAt", next_attempt_at AS "nextAttemptAt", sent_at AS "sentAt"
+     FROM deliveries
+     WHERE ($1::text IS NULL OR state = $1) AND ($2::int8 IS NULL OR alert_id = $2) AND id < $3
+     ORDER BY id DESC LIMIT $4`,
+    [state, alertId, before ?? Number.MAX_SAFE_INTEGER, limit],
+  );
+}

@@ -1,0 +1,98 @@
+// Finding and decoding blocks.
+import type { BlockInfo, Readings, SeriesRange, Snapshot } from '#domain';
+import { decodeColumn } from '../codec/column.js';
+import { type Sql, rowSet } from '../sql.js';
+
+export const BLOCK_READINGS = 8192;
+
+export const BLOCK_INFO = `b.series_id AS "seriesId", b.first_t AS first, b.last_t AS last, b.born, b.count, b.min, b.max`;
+
+export interface BlockData {
+  count: number;
+  times: Buffer;
+  vals: Buffer;
+}
+
+export function decodeBlock({ count, times, vals }: BlockData): Readings {
+  return { t: decodeColumn(times, count), v: decodeColumn(vals, count) };
+}
+
+const RANGES = rowSet('r', {
+  id: 'int4',
+  low: 'int8',
+  high: 'int8',
+  history: 'int4',
+  generation: 'int8',
+});
+const VISIBLE =
+  'series_id = r.id AND born <= r.generation AND (died IS NULL OR died > r.generation)';
+
+/** Small blocks merge long before a series has this many, so they hold any history that is asked for. */
+const HISTORY_BLOCKS = 200;
+
+const inRanges = (columns: string) => `
+  SELECT r.nth::int, ${columns} FROM ${RANGES.from}, LATERAL (
+    SELECT *, 0 AS later FROM blocks WHERE ${VISIBLE} AND last_t >= r.low AND first_t < r.high
+    UNION ALL
+    SELECT * FROM (
+      SELECT *, sum(count) OVER (ORDER BY last_t DESC ROWS UNBOUNDED PRECEDING) - count AS later
+      FROM blocks WHERE r.history > 0 AND ${VISIBLE} AND last_t < r.low
+      ORDER BY last_t DESC LIMIT ${HISTORY_BLOCKS}
+    ) earlier WHERE later < r.history
+    OFFSET 0
+  ) b ORDER BY r.nth, b.last_t`;
+
+const LIST_INFO = inRanges(BLOCK_INFO);
+const LIST_DATA = inRanges('b.count, b.times, b.vals');
+
+async function list<Row>(db: Sql, text: string, ranges: SeriesRange[], generations?: number[]) {
+  const wanted = ranges.map(({ series, from, to, history = 0 }) => ({
+    id: series.id,
+    low: from,
+    high: to,
+    history,
+    generation: generations?.[series.partition] ?? Number.MAX_SAFE_INTEGER,
+  }));
+  const lists = ranges.map((): Row[] => []);
+  for (const row of await db.query<Row & { nth: number }>(text, RANGES.values(wanted))) {
+    lists[row.nth - 1].push(row);
+  }
+  return lists;
+}
+
+/** For each range, its blocks in time order: the live ones, or those of the given generations. */
+export function listBlocks(
+  db: Sql,
+  ranges: SeriesRange[],
+  generations?: number[],
+): Promise<BlockInfo[][]> {
+  return list(db, LIST_INFO, ranges, generations);
+}
+
+/** The live blocks themselves, in one statement, so that a merge cannot come in between. */
+export function fetchBlocks(db: Sql, ranges: SeriesRange[]): Promise<BlockData[][]> {
+  return list(db, LIST_DATA, ranges);
+}
+
+export const BLOCK_KEYS = rowSet('k', { seriesId: 'int4', last: 'int8', born: 'int8' });
+
+/** The blocks that `BLOCK_KEYS` names, as `b`. OFFSET 0 keeps the planner to one lookup each. */
+export const KEYED_BLOCKS = `${BLOCK_KEYS.from}, LATERAL (
+  SELECT ctid, * FROM blocks WHERE series_id = k.seriesId AND last_t = k.last AND born = k.born OFFSET 0) b`;
+
+export async function loadBlocks(db: Sql, blocks: BlockInfo[]): Promise<Readings[]> {
+  if (blocks.length === 0) return [];
+  const rows = await db.query<BlockData>(
+    `SELECT b.count, b.times, b.vals FROM ${KEYED_BLOCKS} ORDER BY k.nth`,
+    BLOCK_KEYS.values(blocks),
+  );
+  if (rows.length < blocks.length) throw new Error('A block was deleted while it was needed');
+  return rows.map(decodeBlock);
+}
+
+export function snapshotAt(db: Sql, generations: number[]): Snapshot {
+  return {
+    listBlocks: (ranges) => listBlocks(db, ranges, generations),
+    loadBlocks: (blocks) => loadBlocks(db, blocks),
+  };
+}

@@ -1,0 +1,171 @@
+// The lossless encoding of a column of doubles. docs/storage.md specifies the format, and the SQL
+// function decode_column reads it too: a property test holds the two decoders together.
+const VERSION = 1;
+const GROUP = 32;
+const RAW = 127;
+const RESTART = 128;
+const MAX_DECIMALS = 22;
+const POWERS = Float64Array.from({ length: MAX_DECIMALS + 1 }, (_, d) => Number(`1e${d}`));
+// Differences of differences of such integers are still exact in a double.
+const MAX_SCALED = 2 ** 50;
+// Bits move through a 32-bit integer, which must also hold up to 7 left over.
+const PART_BITS = 24;
+const PART = 2 ** PART_BITS;
+const RESTART_COST_BITS = 64;
+
+const zigzag = (n: number) => (n < 0 ? -2 * n - 1 : 2 * n);
+const unzigzag = (n: number) => (n % 2 === 1 ? -(n + 1) / 2 : n / 2);
+const bitLength = (n: number) => (n < 2 ** 32 ? 32 - Math.clz32(n) : 64 - Math.clz32(n / 2 ** 32));
+const widthAround = (step: number, min: number, max: number) =>
+  bitLength(Math.max(zigzag(min - step), zigzag(max - step)));
+
+const scaled = new Float64Array(GROUP);
+
+/** Fills `scaled` with a group as integers and returns the decimals that took, or -1 if none do. */
+function scaleGroup(values: Float64Array, start: number, count: number): number {
+  let decimals = 0;
+  for (let i = 0; i < count; i++) {
+    const value = values[start + i];
+    const whole = Math.floor(value * POWERS[decimals] + 0.5);
+    if (!(Math.abs(whole) <= MAX_SCALED) || Object.is(value, -0)) return -1;
+    if (whole / POWERS[decimals] === value) scaled[i] = whole;
+    else if (++decimals > MAX_DECIMALS) return -1;
+    else i = -1;
+  }
+  return decimals;
+}
+
+function writeWhole(out: Buffer, at: number, n: number): number {
+  for (let rest = zigzag(n); rest > 0; rest = Math.floor(rest / 256)) out[at++] = rest % 256;
+  return at;
+}
+
+function readWhole(data: Buffer, at: number, bytes: number): number {
+  let n = 0;
+  for (let i = bytes - 1; i >= 0; i--) n = n * 256 + data[at + i];
+  return unzigzag(n);
+}
+
+function writeGroup(
+  out: Buffer,
+  at: number,
+  count: number,
+  width: number,
+  previous: number,
+  step: number,
+): number {
+  let bits = 0;
+  let held = 0;
+  for (let i = 0; i < count; i++) {
+    let rest = zigzag(scaled[i] - previous - step);
+    previous = scaled[i];
+    for (let left = width; left > 0; left -= PART_BITS) {
+      bits |= (rest & (PART - 1)) << held;
+      held += Math.min(left, PART_BITS);
+      if (left > PART_BITS) rest = Math.floor(rest / PART);
+      for (; held >= 8; held -= 8, bits >>>= 8) out[at++] = bits;
+    }
+  }
+  if (held > 0) out[at++] = bits;
+  return at;
+}
+
+let scratch = Buffer.alloc(0);
+
+/** With `seekable`, each group stands alone, so that SQL can decode a slice without what precedes it. */
+export function encodeColumn(values: Float64Array, seekable = false): Buffer {
+  const worstCase = 9 * values.length + 32;
+  if (scratch.length < worstCase) scratch = Buffer.allocUnsafeSlow(2 * worstCase);
+  const out = scratch;
+  let at = 0;
+  out[at++] = VERSION;
+  let decimals = -1;
+  let previous = 0;
+  let step = 0;
+  for (let start = 0; start < values.length; start += GROUP) {
+    const count = Math.min(GROUP, values.length - start);
+    const needed = scaleGroup(values, start, count);
+    if (needed < 0) {
+      out[at++] = RAW;
+      for (let i = 0; i < count; i++) at = out.writeDoubleBE(values[start + i], at);
+      continue;
+    }
+    let min = count > 1 ? scaled[1] - scaled[0] : 0;
+    let max = min;
+    for (let i = 2; i < count; i++) {
+      const delta = scaled[i] - scaled[i - 1];
+      if (delta < min) min = delta;
+      if (delta > max) max = delta;
+    }
+    const entry = scaled[0] - previous;
+    let width = widthAround(step, Math.min(min, entry), Math.max(max, entry));
+    const bestStep = Math.ceil((min + max) / 2);
+    const bestWidth = widthAround(bestStep, min, max);
+    if (seekable || needed !== decimals || (width - bestWidth) * count > RESTART_COST_BITS) {
+      decimals = needed;
+      step = bestStep;
+      width = bestWidth;
+      previous = scaled[0] - step;
+      const stepAt = writeWhole(out, at + 2, previous);
+      const end = writeWhole(out, stepAt, step);
+      out[at] = RESTART + decimals;
+      out[at + 1] = ((stepAt - at - 2) << 4) | (end - stepAt);
+      at = end;
+    }
+    out[at++] = width;
+    if (width > 0) at = writeGroup(out, at, count, width, previous, step);
+    previous = scaled[count - 1];
+  }
+  return Buffer.from(out.subarray(0, at));
+}
+
+export function decodeColumn(data: Buffer, count: number): Float64Array {
+  if (data[0] !== VERSION) throw new Error(`Stored readings have unknown encoding ${data[0]}`);
+  const values = new Float64Array(count);
+  let at = 1;
+  let scale = 1;
+  let previous = 0;
+  let step = 0;
+  for (let start = 0; start < count; start += GROUP) {
+    const end = Math.min(start + GROUP, count);
+    if (data[at] >= RESTART) {
+      const previousBytes = data[at + 1] >> 4;
+      const stepBytes = data[at + 1] & 15;
+      scale = POWERS[data[at] - RESTART];
+      previous = readWhole(data, at + 2, previousBytes);
+      step = readWhole(data, at + 2 + previousBytes, stepBytes);
+      at += 2 + previousBytes + stepBytes;
+    }
+    const width = data[at++];
+    let bits = 0;
+    let held = 0;
+    if (width === RAW) {
+      for (let i = start; i < end; i++, at += 8) values[i] = data.readDoubleBE(at);
+    } else if (width <= PART_BITS) {
+      const mask = (1 << width) - 1;
+      for (let i = start; i < end; i++) {
+        for (; held < width; held += 8) bits |= data[at++] << held;
+        const n = bits & mask;
+        bits >>>= width;
+        held -= width;
+        previous += step + ((n >>> 1) ^ -(n & 1));
+        values[i] = previous / scale;
+      }
+    } else {
+      for (let i = start; i < end; i++) {
+        let n = 0;
+        for (let left = width, weight = 1; left > 0; left -= PART_BITS, weight *= PART) {
+          const take = Math.min(left, PART_BITS);
+          for (; held < take; held += 8) bits |= data[at++] << held;
+          n += (bits & ((1 << take) - 1)) * weight;
+          bits >>>= take;
+          held -= take;
+        }
+        previous += step + unzigzag(n);
+        values[i] = previous / scale;
+      }
+    }
+  }
+  if (at !== data.length) throw new Error('Stored readings are damaged: wrong length');
+  return values;
+}

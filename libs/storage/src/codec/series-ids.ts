@@ -1,0 +1,21 @@
+// A list of series ids, 7 bits a byte in 4 bytes each. Only an id's first byte has its top bit set,
+// so SQL's position() finds an id in the list with no false match across two ids.
+
+export function encodeSeriesIds(ids: readonly number[]): Buffer {
+  const out = Buffer.allocUnsafe(4 * ids.length);
+  ids.forEach((id, i) => {
+    out[4 * i] = 128 | (id >> 21);
+    out[4 * i + 1] = (id >> 14) & 127;
+    out[4 * i + 2] = (id >> 7) & 127;
+    out[4 * i + 3] = id & 127;
+  });
+  return out;
+}
+
+export function decodeSeriesIds(data: Buffer): number[] {
+  const ids: number[] = [];
+  for (let at = 0; at < data.length; at += 4) {
+    ids.push(((data[at] & 127) << 21) | (data[at + 1] << 14) | (data[at + 2] << 7) | data[at + 3]);
+  }
+  return ids;
+}

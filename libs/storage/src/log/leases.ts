@@ -1,0 +1,55 @@
+import type { Sql } from '../sql.js';
+import { PARTITIONS } from './entries.js';
+
+const LEASE_MS = 8000;
+
+/** The right to evaluate a partition. The fence rises with each change of owner. */
+export interface Lease {
+  partition: number;
+  fence: number;
+  /** The last entry whose effects are committed. */
+  seq: number;
+}
+
+/** Renews the owner's leases, then takes or gives up some to hold its share among `peers` owners. */
+export async function balanceLeases(db: Sql, owner: string, peers: number): Promise<Lease[]> {
+  const share = Math.ceil(PARTITIONS / Math.max(peers, 1));
+  // A lease past the share is not renewed but ended, so a peer can take it at once.
+  const leases = await db.query<Lease & { kept: boolean }>(
+    `WITH available AS (
+       SELECT partition, lease_owner FROM log_cursors
+       WHERE consumer = 'alerts' AND (lease_owner = $1 OR lease_until < now_ms())
+       FOR NO KEY UPDATE SKIP LOCKED
+     ), ranked AS (
+       SELECT partition, lease_owner IS NOT DISTINCT FROM $1 AS mine, row_number() OVER (
+         ORDER BY lease_owner IS DISTINCT FROM $1, partition) <= $2 AS kept
+       FROM available
+     )
+     UPDATE log_cursors c SET
+       lease_owner = CASE WHEN kept THEN $1 END,
+       lease_until = CASE WHEN kept THEN now_ms() + $3 ELSE 0 END,
+       fence = fence + CASE WHEN kept AND mine THEN 0 ELSE 1 END
+     FROM ranked r WHERE c.consumer = 'alerts' AND c.partition = r.partition AND (kept OR mine)
+     RETURNING c.partition, fence, seq, kept`,
+    [owner, share, LEASE_MS],
+  );
+  return leases.filter(({ kept }) => kept);
+}
+
+export async function releaseLeases(db: Sql, owner: string): Promise<void> {
+  await db.query(
+    `UPDATE log_cursors SET lease_owner = NULL, lease_until = 0, fence = fence + 1
+     WHERE lease_owner = $1`,
+    [owner],
+  );
+}
+
+/** False when the lease has passed to another owner: the caller must then write nothing. */
+export async function advanceCursor(tx: Sql, { partition, fence, seq }: Lease): Promise<boolean> {
+  const moved = await tx.query(
+    `UPDATE log_cursors SET seq = $3
+     WHERE consumer = 'alerts' AND partition = $1 AND fence = $2 RETURNING seq`,
+    [partition, fence, seq],
+  );
+  return moved.length > 0;
+}

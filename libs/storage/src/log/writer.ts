@@ -1,0 +1,62 @@
+import { type Sql, rowSet } from '../sql.js';
+import { ENTRY_COLUMNS, type PlacedBatch, toEntries } from './entries.js';
+
+const ENTRIES = rowSet('e', ENTRY_COLUMNS);
+const READINGS_PER_COMMIT = 500_000;
+
+/**
+ * The row locks, taken in partition order and held to the commit, number a partition's entries in
+ * commit order. A reader that has seen entry n has therefore seen every entry before it.
+ */
+const APPEND = `
+  WITH locked AS (
+    SELECT partition FROM log_partitions WHERE partition = ANY($1::int2[])
+    ORDER BY partition FOR NO KEY UPDATE
+  ), numbered AS (
+    UPDATE log_partitions p SET last_seq = last_seq + 1 FROM locked
+    WHERE p.partition = locked.partition RETURNING p.partition, last_seq
+  ), appended AS (
+    INSERT INTO write_log (seq, ${ENTRIES.names})
+    SELECT last_seq, ${ENTRIES.names} FROM ${ENTRIES.from} JOIN numbered USING (partition)
+  )
+  SELECT pg_notify('log', '') WHERE EXISTS (SELECT FROM rules)`;
+
+interface Waiting extends PlacedBatch {
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Appends to the write log. Writes that arrive during one commit share the next. */
+export class LogWriter {
+  private readonly waiting: Waiting[] = [];
+  private committing = false;
+
+  constructor(private readonly db: Sql) {}
+
+  /** Resolves once the readings are committed. */
+  write(placed: PlacedBatch): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ ...placed, resolve, reject });
+      if (!this.committing) void this.commitAll();
+    });
+  }
+
+  private async commitAll(): Promise<void> {
+    this.committing = true;
+    while (this.waiting.length > 0) {
+      let readings = 0;
+      const full = this.waiting.findIndex(
+        ({ batch }) => (readings += batch.length) >= READINGS_PER_COMMIT,
+      );
+      const group = this.waiting.splice(0, full < 0 ? Infinity : full + 1);
+      try {
+        const entries = toEntries(group);
+        if (entries.length > 0) await this.db.query(APPEND, ENTRIES.values(entries));
+        for (const write of group) write.resolve();
+      } catch (error) {
+        for (const write of group) write.reject(error);
+      }
+    }
+    this.committing = false;
+  }
+}

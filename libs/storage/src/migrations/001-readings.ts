@@ -1,0 +1,99 @@
+export const READINGS = `
+CREATE FUNCTION now_ms() RETURNS int8 LANGUAGE sql VOLATILE
+  RETURN floor(date_part('epoch', clock_timestamp()) * 1000)::int8;
+
+CREATE TABLE series (
+  -- The log spells an id in 28 bits.
+  id int4 GENERATED ALWAYS AS IDENTITY (MAXVALUE 268435455) PRIMARY KEY,
+  partition int2 NOT NULL,
+  key_hash bytea NOT NULL UNIQUE,
+  metric text NOT NULL,
+  tags jsonb NOT NULL,
+  source text NOT NULL,
+  field text
+);
+CREATE INDEX ON series (metric);
+
+CREATE TABLE log_partitions (
+  partition int2 PRIMARY KEY,
+  last_seq int8 NOT NULL DEFAULT 0
+) WITH (fillfactor = 10);
+INSERT INTO log_partitions (partition) SELECT generate_series(0, 7);
+
+-- One row for each reader of each partition. An entry goes once every cursor has passed it.
+CREATE TABLE log_cursors (
+  consumer text,
+  partition int2 REFERENCES log_partitions,
+  seq int8 NOT NULL DEFAULT 0,
+  lease_owner uuid,
+  lease_until int8 NOT NULL DEFAULT 0,
+  fence int8 NOT NULL DEFAULT 0,
+  PRIMARY KEY (consumer, partition)
+) WITH (fillfactor = 20);
+INSERT INTO log_cursors (consumer, partition)
+  SELECT consumer, partition FROM log_partitions, unnest('{pack,alerts}'::text[]) consumer;
+
+CREATE TABLE imports (
+  id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  touched_at int8 NOT NULL DEFAULT now_ms()
+);
+
+CREATE TABLE write_log (
+  -- Null while an import has the entry staged: no reader sees it.
+  seq int8,
+  import_id int8 REFERENCES imports ON DELETE CASCADE,
+  import_batch int4,
+  count int4 NOT NULL,
+  received_at int8 NOT NULL DEFAULT now_ms(),
+  first_t int8 NOT NULL,
+  last_t int8 NOT NULL,
+  partition int2 NOT NULL,
+  backfill boolean NOT NULL DEFAULT false,
+  series_ids bytea NOT NULL,
+  starts bytea NOT NULL,
+  times bytea NOT NULL,
+  vals bytea NOT NULL,
+  UNIQUE (partition, seq)
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0);
+CREATE INDEX ON write_log (import_id, import_batch) WHERE import_id IS NOT NULL;
+ALTER TABLE write_log
+  ALTER series_ids SET STORAGE EXTERNAL, ALTER starts SET STORAGE EXTERNAL,
+  ALTER times SET STORAGE EXTERNAL, ALTER vals SET STORAGE EXTERNAL;
+
+-- A partition's generation rises with each change to its blocks, made under this row's lock.
+CREATE TABLE generations (
+  partition int2 PRIMARY KEY REFERENCES log_partitions,
+  generation int8 NOT NULL DEFAULT 0,
+  packed_at int8 NOT NULL DEFAULT 0,
+  packed_series int4 NOT NULL DEFAULT 0,
+  packs_since_merge int4 NOT NULL DEFAULT 0
+);
+INSERT INTO generations (partition) SELECT partition FROM log_partitions;
+
+CREATE TABLE blocks (
+  first_t int8 NOT NULL,
+  last_t int8 NOT NULL,
+  born int8 NOT NULL,
+  died int8,
+  min float8 NOT NULL,
+  max float8 NOT NULL,
+  sum float8 NOT NULL,
+  series_id int4 NOT NULL,
+  count int4 NOT NULL,
+  partition int2 NOT NULL,
+  times bytea NOT NULL,
+  vals bytea NOT NULL,
+  PRIMARY KEY (series_id, last_t, born)
+);
+CREATE INDEX small_blocks ON blocks (partition, series_id) WHERE count < 4096 AND died IS NULL;
+CREATE INDEX replaced_blocks ON blocks (partition, died) WHERE died IS NOT NULL;
+ALTER TABLE blocks ALTER times SET STORAGE EXTERNAL, ALTER vals SET STORAGE EXTERNAL;
+
+-- What each pack added, until an automatic run has taken it.
+CREATE TABLE fresh_readings (
+  packed_at int8 NOT NULL DEFAULT now_ms(),
+  series_ids bytea NOT NULL,
+  first_times bytea NOT NULL,
+  last_times bytea NOT NULL
+);
+`;

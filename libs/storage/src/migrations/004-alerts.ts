@@ -1,0 +1,75 @@
+export const ALERTS = `
+CREATE TABLE rules (
+  id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  created_at int8 NOT NULL DEFAULT now_ms(),
+  body jsonb NOT NULL
+);
+
+-- Rises with every change to the rules, so that an evaluator can check for one cheaply.
+CREATE TABLE rules_version (version int8 NOT NULL);
+INSERT INTO rules_version VALUES (0);
+CREATE FUNCTION count_rule_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE rules_version SET version = version + 1;
+  NOTIFY rules;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER count_change AFTER INSERT OR UPDATE OR DELETE ON rules
+  EXECUTE FUNCTION count_rule_change();
+
+-- The state machine's memory. It outlives a deleted rule until the evaluator has closed its alert.
+CREATE TABLE watches (
+  partition int2,
+  rule_id int4,
+  series_id int4,
+  state json NOT NULL,
+  PRIMARY KEY (partition, rule_id, series_id)
+) WITH (fillfactor = 50);
+
+CREATE TABLE alerts (
+  id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  rule_id int4 NOT NULL,
+  series_id int4 NOT NULL REFERENCES series,
+  started_at int8 NOT NULL,
+  -- The alert as the API shows it, less its id.
+  body jsonb NOT NULL,
+  state text GENERATED ALWAYS AS (body ->> 'state') STORED,
+  UNIQUE (rule_id, series_id, started_at)
+);
+CREATE INDEX ON alerts (state, id);
+
+CREATE TABLE subscriptions (
+  id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  created_at int8 NOT NULL DEFAULT now_ms(),
+  match jsonb NOT NULL,
+  channel jsonb NOT NULL,
+  secret text NOT NULL,
+  disabled boolean NOT NULL DEFAULT false
+);
+
+-- Written with the alert that it announces, and removed as its deliveries are made.
+CREATE TABLE outbox (
+  id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  alert jsonb NOT NULL
+);
+
+CREATE TABLE deliveries (
+  id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  message_id uuid NOT NULL DEFAULT gen_random_uuid(),
+  alert_id int8 NOT NULL REFERENCES alerts ON DELETE CASCADE,
+  subscription_id int4 NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+  -- The alert as it stood when the message was decided.
+  alert jsonb NOT NULL,
+  state text NOT NULL DEFAULT 'pending',
+  attempts int4 NOT NULL DEFAULT 0,
+  error text,
+  created_at int8 NOT NULL DEFAULT now_ms(),
+  next_attempt_at int8 DEFAULT now_ms(),
+  -- When the next attempt's job was last put on the queue.
+  queued_at int8,
+  sent_at int8
+);
+CREATE INDEX ON deliveries (alert_id, subscription_id);
+CREATE INDEX ON deliveries (subscription_id);
+CREATE INDEX pending_deliveries ON deliveries (next_attempt_at) WHERE state = 'pending';
+`;

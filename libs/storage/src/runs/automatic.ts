@@ -1,0 +1,31 @@
+import { MINUTE, SECOND } from '#domain';
+import { type FreshSpan, takeFresh } from '../blocks/fresh.js';
+import { type Sql, lock } from '../sql.js';
+
+const QUIET_MS = 5 * SECOND;
+const LONGEST_WAIT_MS = MINUTE;
+/** After a run, rest this many times as long as it took: about a twentieth of the workers' time. */
+const REST_FACTOR = 20;
+const KEPT_RUNS = 100;
+
+const IS_DUE = `
+  SELECT FROM fresh_readings
+  HAVING (max(packed_at) < now_ms() - ${QUIET_MS} OR min(packed_at) < now_ms() - ${LONGEST_WAIT_MS})
+    AND coalesce((
+      SELECT coalesce(finished_at + ${REST_FACTOR} * (finished_at - created_at) < now_ms(), false)
+      FROM runs WHERE automatic ORDER BY id DESC LIMIT 1), true)`;
+
+export async function isAutomaticRunDue(db: Sql): Promise<boolean> {
+  return (await db.query(IS_DUE)).length > 0;
+}
+
+/** What the next automatic run should cover, if one is due. Create the run in the same transaction. */
+export async function takeAutomaticScope(tx: Sql): Promise<FreshSpan[]> {
+  await lock(tx, 'autoRank');
+  if (!(await isAutomaticRunDue(tx))) return [];
+  await tx.query(
+    `DELETE FROM runs WHERE automatic AND id <= (
+       SELECT id FROM runs WHERE automatic ORDER BY id DESC OFFSET ${KEPT_RUNS - 1} LIMIT 1)`,
+  );
+  return takeFresh(tx);
+}

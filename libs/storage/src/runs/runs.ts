@@ -1,0 +1,98 @@
+// A run as its owner sees it: created, watched, cancelled, read.
+import { serialize } from 'node:v8';
+import { inflateRawSync } from 'node:zlib';
+import type { Page, Run, RunRequest } from '#domain';
+import type { FreshSpan } from '../blocks/fresh.js';
+import { CURRENT_GENERATIONS } from '../blocks/generation.js';
+import type { Sql } from '../sql.js';
+
+const RUN = `
+  id, request ->> 'kind' AS kind, state, automatic, request,
+  json_build_object('stage', stage, 'stages', stages, 'shards', shards, 'shardsDone',
+    CASE WHEN state = 'done' THEN shards ELSE (
+      SELECT count(*) FROM run_shards s WHERE run_id = r.id AND s.stage = r.stage AND output IS NOT NULL
+    ) END) AS progress,
+  summary, error, created_at AS "createdAt", finished_at AS "finishedAt"`;
+
+export interface ActiveRun {
+  id: number;
+  state: 'queued' | 'running';
+  request: RunRequest;
+  automatic: boolean;
+  generations: number[];
+  stage: number;
+  shards: number;
+}
+
+export const ACTIVE_RUN =
+  'r.id, r.state, r.request, r.automatic, to_json(r.generations) AS generations, r.stage, r.shards';
+
+/** With a `scope`, the run is automatic and covers those series instead of its selection. */
+export async function createRun(
+  db: Sql,
+  request: RunRequest,
+  stages: number,
+  scope?: FreshSpan[],
+): Promise<ActiveRun> {
+  // These generations only hold blocks back from deletion until planning pins the real ones.
+  const [run] = await db.query<ActiveRun>(
+    `INSERT INTO runs AS r (request, stages, automatic, scope, generations)
+     VALUES ($1, $2, $3, $4, ${CURRENT_GENERATIONS}) RETURNING ${ACTIVE_RUN}`,
+    [request, stages, scope !== undefined, scope && serialize(scope)],
+  );
+  return run;
+}
+
+export async function getRun(db: Sql, id: number): Promise<Run | undefined> {
+  return (await db.query<Run>(`SELECT ${RUN} FROM runs r WHERE id = $1`, [id]))[0];
+}
+
+/** Newest first. */
+export function listRuns(
+  db: Sql,
+  { limit, before = Number.MAX_SAFE_INTEGER }: Page,
+): Promise<Run[]> {
+  return db.query<Run>(`SELECT ${RUN} FROM runs r WHERE id < $1 ORDER BY id DESC LIMIT $2`, [
+    before,
+    limit,
+  ]);
+}
+
+/** Does nothing to a run that has already ended, and returns whether it ended this one. */
+export async function endRun(
+  db: Sql,
+  id: number,
+  end:
+    | { state: 'done'; summary: object }
+    | { state: 'failed'; error: string }
+    | { state: 'cancelled' },
+): Promise<boolean> {
+  const ended = await db.query(
+    `WITH ended AS (
+       UPDATE runs SET state = $2, summary = $3, error = $4, finished_at = now_ms(), scope = NULL,
+         stage = CASE WHEN $2 = 'done' THEN stages ELSE stage END
+       WHERE id = $1 AND finished_at IS NULL RETURNING id
+     ), cleared AS (DELETE FROM run_shards WHERE run_id = (SELECT id FROM ended))
+     SELECT pg_notify('run_finished', id::text) FROM ended`,
+    [id, end.state, 'summary' in end ? end.summary : null, 'error' in end ? end.error : null],
+  );
+  return ended.length > 0;
+}
+
+export async function deleteRun(db: Sql, id: number): Promise<boolean> {
+  return (await db.query('DELETE FROM runs WHERE id = $1 RETURNING id', [id])).length > 0;
+}
+
+const PAGES_PER_FETCH = 8;
+
+/** A finished run's rows, as the text of one JSON array a page. */
+export async function* readRunPages(db: Sql, id: number): AsyncGenerator<string> {
+  for (let from = 0; ; from += PAGES_PER_FETCH) {
+    const pages = await db.query<{ rows: Buffer }>(
+      'SELECT rows FROM run_rows WHERE run_id = $1 AND page >= $2 ORDER BY page LIMIT $3',
+      [id, from, PAGES_PER_FETCH],
+    );
+    for (const { rows } of pages) yield inflateRawSync(rows).toString();
+    if (pages.length < PAGES_PER_FETCH) return;
+  }
+}

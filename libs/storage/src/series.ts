@@ -1,0 +1,123 @@
+import { createHash } from 'node:crypto';
+import {
+  type Matcher,
+  type Selection,
+  type Series,
+  type SeriesKey,
+  quote,
+  selects,
+  sourceOf,
+} from '#domain';
+import { PARTITIONS, type Placement } from './log/entries.js';
+import { type Sql, chunks, rowSet } from './sql.js';
+
+const CACHED_SERIES = 500_000;
+const sha256 = (text: string) => createHash('sha256').update(text).digest();
+
+interface Known extends Placement {
+  field: string | null;
+}
+
+const NEW_SERIES = rowSet('n', {
+  key_hash: 'bytea',
+  partition: 'int2',
+  metric: 'text',
+  tags: 'jsonb',
+  source: 'text',
+  field: 'text',
+});
+
+/** Gives names their ids, creating the series that are new. */
+export class SeriesRegistry {
+  private known = new Map<string, Known>();
+
+  constructor(
+    private readonly db: Sql,
+    private readonly sourceTags: readonly string[],
+  ) {}
+
+  /** A refused name gets no place, and `refuse` is told why. */
+  async place(
+    names: SeriesKey[],
+    refuse?: (index: number, cause: string) => void,
+  ): Promise<(Placement | undefined)[]> {
+    if (this.known.size > CACHED_SERIES) this.known = new Map();
+    const { known } = this;
+    let found = names.map(({ key }) => known.get(key));
+    // A series made by another protocol belongs to the first Influx field that writes to it.
+    const unknown = names.filter(({ field }, i) => !found[i] || (field && !found[i].field));
+    if (unknown.length > 0) {
+      const distinct = new Map(unknown.toReversed().map((name) => [name.key, name]));
+      for (const chunk of chunks([...distinct.values()], 5000)) await this.register(chunk, known);
+      found = names.map(({ key }) => known.get(key));
+    }
+    return found.map((series, i) => {
+      const { field, metric } = names[i];
+      if (!field || field === series?.field) return series;
+      refuse?.(
+        i,
+        `field ${quote(field)} would be stored as metric ${quote(metric)}, which field ` +
+          `${quote(series?.field ?? '')} of another measurement already uses with these tags`,
+      );
+      return undefined;
+    });
+  }
+
+  private async register(names: SeriesKey[], known: Map<string, Known>): Promise<void> {
+    const rows = names.map(({ key, metric, tags, field }) => {
+      const source = sourceOf(tags, this.sourceTags);
+      const partition = sha256(source)[0] % PARTITIONS;
+      return {
+        key_hash: sha256(key),
+        partition,
+        metric,
+        tags: JSON.stringify(tags),
+        source,
+        field,
+      };
+    });
+    // The filter spares ids, which a conflict would use up. The order rules out deadlocks.
+    await this.db.query(
+      `INSERT INTO series AS s (${NEW_SERIES.names})
+       SELECT ${NEW_SERIES.names} FROM ${NEW_SERIES.from}
+       WHERE NOT EXISTS (
+         SELECT FROM series WHERE key_hash = n.key_hash AND (field IS NOT NULL OR n.field IS NULL)
+         OFFSET 0)
+       ORDER BY key_hash
+       ON CONFLICT (key_hash) DO UPDATE SET field = coalesce(s.field, excluded.field)`,
+      NEW_SERIES.values(rows),
+    );
+    const stored = await this.db.query<Known>(
+      `SELECT s.* FROM unnest($1::bytea[]) WITH ORDINALITY n(key_hash, nth),
+         LATERAL (SELECT id, partition, field FROM series WHERE key_hash = n.key_hash OFFSET 0) s
+       ORDER BY nth`,
+      [rows.map((row) => row.key_hash)],
+    );
+    stored.forEach((series, i) => known.set(names[i].key, series));
+  }
+}
+
+const isGlob = (matcher: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
+const COLUMNS = 'id, partition, metric, tags, source';
+
+/** In order of id. SQL narrows the search by the exact conditions; `selects` has the last word. */
+export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
+  const { metric, tags = {} } = selection;
+  const exactTags = Object.fromEntries(
+    Object.entries(tags).filter(([, value]) => typeof value === 'string'),
+  );
+  const candidates =
+    metric === undefined || isGlob(metric)
+      ? await db.query<Series>(`SELECT ${COLUMNS} FROM series WHERE tags @> $1 ORDER BY id`, [
+          exactTags,
+        ])
+      : await db.query<Series>(
+          `SELECT ${COLUMNS} FROM series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
+          [exactTags, [metric].flat()],
+        );
+  return candidates.filter((series) => selects(selection, series));
+}
+
+export function seriesByIds(db: Sql, ids: number[]): Promise<Series[]> {
+  return db.query<Series>(`SELECT ${COLUMNS} FROM series WHERE id = ANY($1) ORDER BY id`, [ids]);
+}

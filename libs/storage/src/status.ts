@@ -1,0 +1,46 @@
+import { SECOND, type ServiceName, type Status } from '#domain';
+import type { Sql } from './sql.js';
+
+export const HEARTBEAT_MS = 2 * SECOND;
+const PRESUMED_DEAD_MS = 4 * HEARTBEAT_MS;
+
+export async function beat(db: Sql, instance: string, service: ServiceName): Promise<void> {
+  await db.query(
+    `WITH dead AS (
+       DELETE FROM heartbeats WHERE instance IN (
+         SELECT instance FROM heartbeats WHERE seen_at < now_ms() - $3 AND instance <> $1 FOR UPDATE SKIP LOCKED))
+     INSERT INTO heartbeats VALUES ($1, $2, now_ms())
+     ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at`,
+    [instance, service, PRESUMED_DEAD_MS],
+  );
+}
+
+export async function signOff(db: Sql, instance: string): Promise<void> {
+  await db.query('DELETE FROM heartbeats WHERE instance = $1', [instance]);
+}
+
+/** How many processes of each service are alive. */
+export async function liveServices(db: Sql): Promise<Partial<Record<ServiceName, number>>> {
+  const rows = await db.query<{ service: ServiceName; count: number }>(
+    'SELECT service, count(*) FROM heartbeats WHERE seen_at >= now_ms() - $1 GROUP BY service ORDER BY service',
+    [PRESUMED_DEAD_MS],
+  );
+  return Object.fromEntries(rows.map(({ service, count }) => [service, count]));
+}
+
+const backlog = (consumer: string) => `(
+  SELECT coalesce(sum(l.readings), 0)::int8 FROM log_cursors c,
+    LATERAL (SELECT sum(count) AS readings FROM write_log WHERE partition = c.partition AND seq > c.seq) l
+  WHERE consumer = '${consumer}')`;
+
+export async function readStatus(db: Sql): Promise<Status> {
+  const [counts] = await db.query<Omit<Status, 'services'>>(
+    `SELECT (SELECT count(*) FROM series) AS series,
+       ${backlog('pack')} AS "unpackedReadings",
+       ${backlog('alerts')} AS "unevaluatedReadings",
+       (SELECT count(*) FROM runs WHERE finished_at IS NULL) AS "activeRuns",
+       (SELECT count(*) FROM alerts WHERE state IN ('pending', 'firing')) AS "openAlerts",
+       (SELECT count(*) FROM outbox) + (SELECT count(*) FROM deliveries WHERE state = 'pending') AS "pendingDeliveries"`,
+  );
+  return { ...counts, services: await liveServices(db) };
+}
