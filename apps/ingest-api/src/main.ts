@@ -1,6 +1,7 @@
 import { Tokens, WebhookPolicy, runService } from '#platform';
 import { AlertsController } from './alerts/alerts.controller.js';
 import { RulesController } from './alerts/rules.controller.js';
+import { SourcesController } from './alerts/sources.controller.js';
 import { SubscriptionsController } from './alerts/subscriptions.controller.js';
 import { createServer } from './http/server.js';
 import { ImportsController } from './readings/imports.controller.js';
@@ -20,6 +21,7 @@ const controllers = [
   RunsController,
   RulesController,
   AlertsController,
+  SourcesController,
   SubscriptionsController,
   TokensController,
   SystemController,

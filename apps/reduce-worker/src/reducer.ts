@@ -1,23 +1,17 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { analysisFor } from '#analyses';
-import { InputError, type RunRequest, type SeriesRange, timeRange } from '#domain';
 import { Logger, Queues, queueRun, runStep } from '#platform';
 import {
   type ActiveRun,
   Database,
-  type FreshSpan,
   claimPlanning,
   claimReduce,
-  findSeries,
   finishRun,
   openNextStage,
   packAll,
-  seriesByIds,
   stepContext,
 } from '#storage';
-
-/** An automatic run judges new readings among this many earlier ones. */
-const AUTOMATIC_HISTORY = 2000;
+import { StoreCatalog } from './catalog.js';
 
 /** Plans runs and reduces their stages. Each step ends by queueing the next stage's flow. */
 @Injectable()
@@ -38,27 +32,11 @@ export class Reducer implements OnApplicationBootstrap {
   private async plan(runId: number): Promise<string> {
     const run = await claimPlanning(this.db, runId);
     if (!run) return 'nothing-to-do';
-    const ranges = await (run.scope
-      ? this.freshRanges(run.scope)
-      : this.selectedRanges(run.request));
-    return this.startStage(run, analysisFor(run.request).plan(run.request, ranges));
-  }
-
-  private async selectedRanges(request: RunRequest): Promise<SeriesRange[]> {
-    const selected = await findSeries(this.db, request.select);
-    if (selected.length === 0)
-      throw new InputError(`No series matches ${JSON.stringify(request.select)}`);
+    const catalog = new StoreCatalog(this.db, run.scope);
+    const inputs = await analysisFor(run.request).plan(run.request, catalog);
     // Runs read only blocks, and must see every write that was acknowledged before they began.
-    await packAll(this.db, [...new Set(selected.map(({ partition }) => partition))]);
-    return selected.map((series) => ({ series, ...timeRange(request) }));
-  }
-
-  private async freshRanges(scope: FreshSpan[]): Promise<SeriesRange[]> {
-    const spans = new Map(scope.map((span) => [span.id, span]));
-    return (await seriesByIds(this.db, [...spans.keys()])).map((series) => {
-      const { first, last } = spans.get(series.id)!;
-      return { series, from: first, to: last + 1, history: AUTOMATIC_HISTORY };
-    });
+    if (!run.automatic) await packAll(this.db, [...catalog.partitions]);
+    return this.startStage(run, inputs);
   }
 
   private async reduce(runId: number, stage: number): Promise<string> {

@@ -1,3 +1,4 @@
+export * from './anomaly/index.js';
 export * from './random.js';
 export * from './residuals.js';
 export * from './sampling.js';

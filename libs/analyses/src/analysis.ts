@@ -1,4 +1,12 @@
-import type { Series, SeriesRange, Snapshot } from '#domain';
+import {
+  type Selection,
+  type Series,
+  type SeriesRange,
+  type Snapshot,
+  type TimeRange,
+  type Upstream,
+  keyOf,
+} from '#domain';
 
 /** What a step may ask of the store. Each call may throw to end a run that was cancelled. */
 export interface StepContext extends Snapshot {
@@ -27,12 +35,22 @@ export interface Stage<Request, Input = unknown, Output = unknown> {
   reduce(request: Request, outputs: Output[], context: StepContext): Promise<unknown[] | Result>;
 }
 
+/** What planning may ask of the store. The run can read only series that came from here. */
+export interface Catalog {
+  nowMs: number;
+  /** Throws when there is none. */
+  select(selection: Selection, range: Partial<TimeRange>): Promise<SeriesRange[]>;
+  /** All the series of each of these series' sources. */
+  sourcesOf(series: Series[]): Promise<Series[][]>;
+  upstreamOf(series: Series[]): Promise<Map<number, Upstream[]>>;
+}
+
 /** A kind of run. */
 export interface Analysis<Request> {
   /** The rows' fields, in the order that CSV gives them. */
   columns: string[];
   /** The inputs of the first stage's shards. */
-  plan(request: Request, ranges: SeriesRange[]): unknown[];
+  plan(request: Request, catalog: Catalog): Promise<unknown[]>;
   stages: Stage<Request>[];
 }
 
@@ -43,4 +61,18 @@ export function evenSpans(count: number, parts: number): { start: number; end: n
     start: Math.floor((count * i) / spans),
     end: Math.floor((count * (i + 1)) / spans),
   }));
+}
+
+export const ROWS_PER_PAGE = 5000;
+
+export function total<T>(items: T[], count: (item: T) => number): number {
+  return items.reduce((sum, item) => sum + count(item), 0);
+}
+
+/** In the order of their keys, which is the same in every store. */
+export function inKeyOrder(ranges: SeriesRange[]): SeriesRange[] {
+  return ranges
+    .map((range) => ({ range, key: keyOf(range.series) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ range }) => range);
 }

@@ -7,11 +7,19 @@ export type Verdict = z.output<typeof verdictSchema>;
 
 const alertStateSchema = z.enum(['pending', 'firing', 'resolved', 'suppressed']);
 
+const checkSchema = z.enum(['sentinel', 'impossible', 'range', 'flat-line', 'erratic', 'drift']);
+export type Check = z.output<typeof checkSchema>;
+
 /** What the state machine knows of one series' episode of meeting a rule. */
-const episodeSchema = z.object({
+export const episodeSchema = z.object({
+  condition: z.string().describe('For people to read, such as "above 25"'),
+  severity: severitySchema,
+  check: checkSchema.nullable().describe('For a sensor fault, the check that failed'),
   state: alertStateSchema,
   verdict: verdictSchema.nullable().describe('Null while pending'),
-  verified: z.boolean().describe('False for an event sent only because its hold ran out'),
+  verified: z
+    .boolean()
+    .describe('True for an event that evidence confirmed, rather than its lasting'),
   late: z.boolean().describe('The episode was already over when its readings arrived'),
   reasons: z.array(z.string()),
   value: z.number().describe('The most extreme reading so far'),
@@ -25,8 +33,6 @@ export const alertSchema = z.object({
   id: z.int(),
   ruleId: z.int(),
   rule: z.string(),
-  condition: z.string().describe('For people to read, such as "above 25"'),
-  severity: severitySchema,
   metric: z.string(),
   tags: tagsSchema,
   ...episodeSchema.shape,

@@ -1,26 +1,142 @@
 import { z } from 'zod';
 import { durationSchema, textSchema } from './fields.js';
+import { PRESET_NAMES, changeSchema, presetSchema, sensorSchema } from './presets.js';
 import { selectionSchema } from './selection.js';
 
 export const severitySchema = z.enum(['info', 'warning', 'critical']);
-export type Severity = z.output<typeof severitySchema>;
 
-const conditionSchema = z.union(
-  [z.strictObject({ above: z.number() }), z.strictObject({ below: z.number() })],
-  'must be {"above": number} or {"below": number}',
-);
+const bandSchema = z
+  .tuple([z.number(), z.number()])
+  .refine(([low, high]) => low <= high, 'must be [low, high]');
+
+const CONDITIONS = {
+  above: z.number(),
+  below: z.number(),
+  outside: bandSchema,
+  rises: changeSchema,
+  falls: changeSchema,
+  silent: z
+    .union([z.literal(true), durationSchema], 'must be true or a duration such as 10m')
+    .describe("true follows each series' own cadence"),
+  anomaly: z.literal(true),
+};
+
+const conditionSchema = z
+  .strictObject(CONDITIONS)
+  .partial()
+  .refine(
+    (when) => Object.keys(when).length === 1,
+    `must have exactly one of ${Object.keys(CONDITIONS).join(', ')}`,
+  );
 export type Condition = z.output<typeof conditionSchema>;
 
-export const ruleRequestSchema = z.strictObject({
-  name: textSchema,
-  select: selectionSchema,
+/** What an override may change. */
+const settingsSchema = z.strictObject({
   when: conditionSchema,
-  severity: severitySchema.default('warning'),
+  severity: severitySchema,
+  clear: z
+    .union([z.number(), bandSchema])
+    .optional()
+    .describe('A sent alert ends only at this level, or inside this band'),
+  clearFor: durationSchema.optional().describe('A sent alert ends only after this long clear'),
   maxHold: durationSchema
     .optional()
-    .describe("The longest a breach is held. By default it follows the series' cadence"),
+    .describe("How long a doubted breach is held. By default it follows the series' cadence"),
+  for: durationSchema.optional().describe('Turns verdicts off: send whatever lasts this long'),
+  sensor: sensorSchema.optional().describe("Adds to what the preset knows of the rule's series"),
+});
+export type RuleSettings = z.output<typeof settingsSchema>;
+
+const monthDaySchema = z
+  .string()
+  .refine((text) => z.regexes.date.test(`2000-${text}`), 'must be a month and day, such as 11-01');
+
+const overrideSchema = z.strictObject({
+  ...selectionSchema.shape,
+  season: z
+    .strictObject({ from: monthDaySchema, to: monthDaySchema })
+    .optional()
+    .describe('UTC days, both included. It may span the new year'),
+  ...settingsSchema.partial().shape,
+});
+
+/** Why these settings cannot work together, if they cannot. */
+function conflictIn({ when, clear }: Pick<RuleSettings, 'when' | 'clear'>): string | undefined {
+  if (clear === undefined) return undefined;
+  const { above, below, outside } = when;
+  if (outside) {
+    const isInside = Array.isArray(clear) && clear[0] >= outside[0] && clear[1] <= outside[1];
+    return isInside ? undefined : `must be a band within [${outside.join(', ')}]`;
+  }
+  if (above !== undefined)
+    return typeof clear === 'number' && clear <= above
+      ? undefined
+      : `must be a number up to ${above}`;
+  if (below !== undefined)
+    return typeof clear === 'number' && clear >= below
+      ? undefined
+      : `must be a number from ${below} up`;
+  return 'goes only with above, below or outside';
+}
+
+const ruleFields = {
+  name: textSchema,
+  select: selectionSchema,
+  ...settingsSchema.shape,
+  severity: severitySchema.default('warning'),
+  preset: z
+    .union(
+      [z.enum(PRESET_NAMES), presetSchema],
+      `must be one of ${PRESET_NAMES.join(', ')}, or a whole preset`,
+    )
+    .optional(),
+  roles: z
+    .record(textSchema, textSchema)
+    .optional()
+    .describe("The metric that plays each of the preset's roles"),
+  overrides: z.array(overrideSchema).max(1000).optional().describe('Later ones win'),
+};
+
+export const ruleRequestSchema = z.strictObject(ruleFields).superRefine((rule, context) => {
+  const refuse = (path: (string | number)[], message: string | undefined) => {
+    if (message) context.addIssue({ code: 'custom', path, message });
+  };
+  refuse(['clear'], conflictIn(rule));
+  if (rule.roles && !rule.preset) refuse(['roles'], 'needs a preset');
+  rule.overrides?.forEach(({ when = rule.when, clear, season, sensor }, i) => {
+    refuse(['overrides', i, 'clear'], conflictIn({ when, clear }));
+    if (!when.silent !== !rule.when.silent)
+      refuse(['overrides', i, 'when'], 'cannot change to or from silent');
+    if (season && sensor) refuse(['overrides', i, 'sensor'], 'cannot depend on the season');
+  });
 });
 export type RuleRequest = z.output<typeof ruleRequestSchema>;
 
-export const ruleSchema = z.object({ id: z.int(), ...ruleRequestSchema.shape, createdAt: z.int() });
+export const ruleSchema = z.object({
+  id: z.int(),
+  ...ruleFields,
+  set: z.string().nullable().describe('The rule set that keeps it in step with a file'),
+  createdAt: z.int(),
+});
 export type Rule = z.output<typeof ruleSchema>;
+
+export const ruleSetSchema = z.strictObject({
+  rules: z.array(ruleRequestSchema).superRefine((rules, context) => {
+    const names = new Set<string>();
+    rules.forEach(({ name }, i) => {
+      if (names.has(name))
+        context.addIssue({ code: 'custom', path: [i, 'name'], message: 'is used twice' });
+      names.add(name);
+    });
+  }),
+});
+export type RuleSet = z.output<typeof ruleSetSchema>;
+
+export const ruleChangeSchema = z.object({
+  action: z.enum(['create', 'update', 'delete', 'keep']),
+  name: z.string(),
+  fields: z.array(
+    z.object({ field: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }),
+  ),
+});
+export type RuleChange = z.output<typeof ruleChangeSchema>;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { checkRange, rangeFields, tagsSchema } from './fields.js';
+import { episodeSchema } from './alerts.js';
+import { checkRange, durationSchema, rangeFields, tagsSchema } from './fields.js';
 import { LIMITS } from './limits.js';
+import { ruleRequestSchema } from './rules.js';
 import { selectionSchema } from './selection.js';
 
 const commonFields = {
-  select: selectionSchema.default({}),
   ...rangeFields,
   seed: z.int().default(1).describe('The same seed gives the same rows'),
   shards: z
@@ -17,6 +18,7 @@ const commonFields = {
 
 const rankRequestSchema = z.strictObject({
   kind: z.literal('rank'),
+  select: selectionSchema.default({}),
   ...commonFields,
   method: z.literal('sampling').default('sampling'),
   top: z
@@ -31,7 +33,26 @@ const rankRequestSchema = z.strictObject({
 });
 export type RankRequest = z.output<typeof rankRequestSchema>;
 
-export const runRequestSchema = z.discriminatedUnion('kind', [rankRequestSchema]).check(checkRange);
+const scoreRequestSchema = z.strictObject({
+  kind: z.literal('score'),
+  select: selectionSchema.default({}),
+  ...commonFields,
+});
+export type ScoreRequest = z.output<typeof scoreRequestSchema>;
+
+const backtestRequestSchema = z.strictObject({
+  kind: z.literal('backtest'),
+  rule: ruleRequestSchema,
+  ...commonFields,
+  compareFor: durationSchema
+    .optional()
+    .describe('The `for` to compare with. By default, one more reading'),
+});
+export type BacktestRequest = z.output<typeof backtestRequestSchema>;
+
+export const runRequestSchema = z
+  .discriminatedUnion('kind', [rankRequestSchema, scoreRequestSchema, backtestRequestSchema])
+  .check(checkRange);
 export type RunRequest = z.output<typeof runRequestSchema>;
 
 export const rankRowSchema = z.object({
@@ -42,6 +63,30 @@ export const rankRowSchema = z.object({
   score: z.number(),
 });
 export type RankRow = z.output<typeof rankRowSchema>;
+
+export const scoreRowSchema = rankRowSchema.omit({ v: true });
+export type ScoreRow = z.output<typeof scoreRowSchema>;
+
+export const backtestRowSchema = z.object({
+  metric: z.string(),
+  tags: tagsSchema,
+  ...episodeSchema.shape,
+});
+export type BacktestRow = z.output<typeof backtestRowSchema>;
+
+const strategySchema = z.object({
+  sent: z.int().describe('Events sent'),
+  meanDelayMs: z.number().nullable().describe('From the start of a breach to its message'),
+});
+
+export const backtestSummarySchema = z.object({
+  series: z.int(),
+  readings: z.int(),
+  rule: strategySchema.extend({ held: z.int(), sensorFaults: z.int() }),
+  plainThreshold: strategySchema,
+  for: strategySchema,
+});
+export type BacktestSummary = z.output<typeof backtestSummarySchema>;
 
 export const runSchema = z.object({
   id: z.int(),

@@ -22,6 +22,12 @@ export interface Series extends SeriesName {
   partition: number;
 }
 
+/** A series of the same metric at a source upstream. */
+export interface Upstream {
+  series: Series;
+  travelMs: number;
+}
+
 /** One series' readings, in rising time order with no time repeated. */
 export interface Readings {
   t: Float64Array;

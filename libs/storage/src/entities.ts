@@ -30,6 +30,22 @@ export class TokenEntity extends Created {
 export class RuleEntity extends Created {
   @Column('jsonb')
   body!: RuleRequest;
+
+  @Column('text', { name: 'rule_set', nullable: true })
+  set!: string | null;
+}
+
+/** Its ends are sources, as `sourceOf` spells them. */
+@Entity('links')
+export class LinkEntity extends Created {
+  @Column('text')
+  upstream!: string;
+
+  @Column('text')
+  downstream!: string;
+
+  @Column('text', { name: 'travel_time' })
+  travelTime!: string;
 }
 
 @Entity('subscriptions')
@@ -47,4 +63,4 @@ export class SubscriptionEntity extends Created {
   disabled!: boolean;
 }
 
-export const ENTITIES = [TokenEntity, RuleEntity, SubscriptionEntity];
+export const ENTITIES = [TokenEntity, RuleEntity, LinkEntity, SubscriptionEntity];

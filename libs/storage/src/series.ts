@@ -16,6 +16,7 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest();
 
 interface Known extends Placement {
   field: string | null;
+  live: boolean;
 }
 
 const NEW_SERIES = rowSet('n', {
@@ -25,6 +26,7 @@ const NEW_SERIES = rowSet('n', {
   tags: 'jsonb',
   source: 'text',
   field: 'text',
+  live: 'bool',
 });
 
 /** Gives names their ids, creating the series that are new. */
@@ -36,19 +38,23 @@ export class SeriesRegistry {
     private readonly sourceTags: readonly string[],
   ) {}
 
-  /** A refused name gets no place, and `refuse` is told why. */
+  /** A refused name gets no place, and `refuse` is told why. `live` is false for an import. */
   async place(
     names: SeriesKey[],
+    live: boolean,
     refuse?: (index: number, cause: string) => void,
   ): Promise<(Placement | undefined)[]> {
     if (this.known.size > CACHED_SERIES) this.known = new Map();
     const { known } = this;
     let found = names.map(({ key }) => known.get(key));
     // A series made by another protocol belongs to the first Influx field that writes to it.
-    const unknown = names.filter(({ field }, i) => !found[i] || (field && !found[i].field));
+    const unknown = names.filter(
+      ({ field }, i) => !found[i] || (field && !found[i].field) || (live && !found[i].live),
+    );
     if (unknown.length > 0) {
       const distinct = new Map(unknown.toReversed().map((name) => [name.key, name]));
-      for (const chunk of chunks([...distinct.values()], 5000)) await this.register(chunk, known);
+      for (const chunk of chunks([...distinct.values()], 5000))
+        await this.register(chunk, live, known);
       found = names.map(({ key }) => known.get(key));
     }
     return found.map((series, i) => {
@@ -63,7 +69,11 @@ export class SeriesRegistry {
     });
   }
 
-  private async register(names: SeriesKey[], known: Map<string, Known>): Promise<void> {
+  private async register(
+    names: SeriesKey[],
+    live: boolean,
+    known: Map<string, Known>,
+  ): Promise<void> {
     const rows = names.map(({ key, metric, tags, field }) => {
       const source = sourceOf(tags, this.sourceTags);
       const partition = sha256(source)[0] % PARTITIONS;
@@ -74,6 +84,7 @@ export class SeriesRegistry {
         tags: JSON.stringify(tags),
         source,
         field,
+        live,
       };
     });
     // The filter spares ids, which a conflict would use up. The order rules out deadlocks.
@@ -82,14 +93,14 @@ export class SeriesRegistry {
        SELECT ${NEW_SERIES.names} FROM ${NEW_SERIES.from}
        WHERE NOT EXISTS (
          SELECT FROM series WHERE key_hash = n.key_hash AND (field IS NOT NULL OR n.field IS NULL)
-         OFFSET 0)
+           AND (live OR NOT n.live) OFFSET 0)
        ORDER BY key_hash
-       ON CONFLICT (key_hash) DO UPDATE SET field = coalesce(s.field, excluded.field)`,
+       ON CONFLICT (key_hash) DO UPDATE SET field = coalesce(s.field, excluded.field), live = s.live OR excluded.live`,
       NEW_SERIES.values(rows),
     );
     const stored = await this.db.query<Known>(
       `SELECT s.* FROM unnest($1::bytea[]) WITH ORDINALITY n(key_hash, nth),
-         LATERAL (SELECT id, partition, field FROM series WHERE key_hash = n.key_hash OFFSET 0) s
+         LATERAL (SELECT id, partition, field, live FROM series WHERE key_hash = n.key_hash OFFSET 0) s
        ORDER BY nth`,
       [rows.map((row) => row.key_hash)],
     );
@@ -98,7 +109,7 @@ export class SeriesRegistry {
 }
 
 const isGlob = (matcher: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
-const COLUMNS = 'id, partition, metric, tags, source';
+export const SERIES_COLUMNS = 'id, partition, metric, tags, source';
 
 /** In order of id. SQL narrows the search by the exact conditions; `selects` has the last word. */
 export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
@@ -108,16 +119,19 @@ export async function findSeries(db: Sql, selection: Selection): Promise<Series[
   );
   const candidates =
     metric === undefined || isGlob(metric)
-      ? await db.query<Series>(`SELECT ${COLUMNS} FROM series WHERE tags @> $1 ORDER BY id`, [
-          exactTags,
-        ])
+      ? await db.query<Series>(
+          `SELECT ${SERIES_COLUMNS} FROM series WHERE tags @> $1 ORDER BY id`,
+          [exactTags],
+        )
       : await db.query<Series>(
-          `SELECT ${COLUMNS} FROM series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
+          `SELECT ${SERIES_COLUMNS} FROM series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
           [exactTags, [metric].flat()],
         );
   return candidates.filter((series) => selects(selection, series));
 }
 
 export function seriesByIds(db: Sql, ids: number[]): Promise<Series[]> {
-  return db.query<Series>(`SELECT ${COLUMNS} FROM series WHERE id = ANY($1) ORDER BY id`, [ids]);
+  return db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM series WHERE id = ANY($1) ORDER BY id`, [
+    ids,
+  ]);
 }

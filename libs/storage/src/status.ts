@@ -2,15 +2,16 @@ import { SECOND, type ServiceName, type Status } from '#domain';
 import type { Sql } from './sql.js';
 
 export const HEARTBEAT_MS = 2 * SECOND;
-const PRESUMED_DEAD_MS = 4 * HEARTBEAT_MS;
+export const PRESUMED_DEAD_MS = 4 * HEARTBEAT_MS;
 
 export async function beat(db: Sql, instance: string, service: ServiceName): Promise<void> {
   await db.query(
     `WITH dead AS (
        DELETE FROM heartbeats WHERE instance IN (
          SELECT instance FROM heartbeats WHERE seen_at < now_ms() - $3 AND instance <> $1 FOR UPDATE SKIP LOCKED))
-     INSERT INTO heartbeats VALUES ($1, $2, now_ms())
-     ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at`,
+     INSERT INTO heartbeats AS h VALUES ($1, $2, now_ms(), now_ms())
+     ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at,
+       since = CASE WHEN h.seen_at < excluded.seen_at - $3 THEN excluded.since ELSE h.since END`,
     [instance, service, PRESUMED_DEAD_MS],
   );
 }
@@ -30,7 +31,7 @@ export async function liveServices(db: Sql): Promise<Partial<Record<ServiceName,
 
 const backlog = (consumer: string) => `(
   SELECT coalesce(sum(l.readings), 0)::int8 FROM log_cursors c,
-    LATERAL (SELECT sum(count) AS readings FROM write_log WHERE partition = c.partition AND seq > c.seq) l
+    LATERAL (SELECT sum(count) AS readings FROM write_log WHERE partition = c.partition AND seq > greatest(c.seq, c.seen_seq)) l
   WHERE consumer = '${consumer}')`;
 
 export async function readStatus(db: Sql): Promise<Status> {

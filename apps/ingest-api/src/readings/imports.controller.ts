@@ -49,7 +49,7 @@ export class ImportsController {
         bodyChunks(request, LIMITS.importBytes),
         options,
         async (batch) => {
-          await target.add({ batch, places: await ingest.series.place(batch.series) });
+          await target.add({ batch, places: await ingest.series.place(batch.series, false) });
         },
       );
       await target.publish(options);

@@ -53,7 +53,7 @@ export class Ingest {
 
   private async store(parsed: ParsedWrite): Promise<Written> {
     const { batch } = parsed;
-    const places = await this.series.place(batch.series, (i, cause) =>
+    const places = await this.series.place(batch.series, true, (i, cause) =>
       parsed.refuse(parsed.firstItems[i], cause),
     );
     await this.writer.write({ batch, places });

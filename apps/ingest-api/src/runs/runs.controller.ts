@@ -13,6 +13,8 @@ import {
   idSchema,
   pageSchema,
   rankRowSchema,
+  scoreRowSchema,
+  backtestRowSchema,
   runRequestSchema,
   runSchema,
 } from '#domain';
@@ -88,7 +90,7 @@ export class RunsController {
   @Get(':id/rows')
   @Route("A finished run's rows. Accept: text/csv gives CSV", {
     access: 'read',
-    answer: z.array(rankRowSchema),
+    answer: z.array(z.union([rankRowSchema, scoreRowSchema, backtestRowSchema])),
   })
   async rows(
     @Param('id', { schema: idSchema }) id: number,

@@ -16,7 +16,7 @@ import {
   type SeriesRange,
   keyOf,
 } from '#domain';
-import { type Stage, evenSpans } from '../analysis.js';
+import { type Catalog, type Stage, evenSpans, inKeyOrder, total } from '../analysis.js';
 import { type SeriesIndex, indexSeries, readWindows, widen } from '../series-index.js';
 
 /** Bounds a part's samples to some tens of megabytes. */
@@ -66,11 +66,8 @@ export interface ScoreInput {
 
 export const reachOf = ({ on }: RankRequest) => (on === 'residual' ? RESIDUAL_REACH : 0);
 
-export function planSampling(request: RankRequest, ranges: SeriesRange[]): SampleInput[] {
-  const ordered = ranges
-    .map((range) => ({ range, key: keyOf(range.series) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ range }) => range);
+export async function planSampling(request: RankRequest, catalog: Catalog): Promise<SampleInput[]> {
+  const ordered = inKeyOrder(await catalog.select(request.select, request));
   const rowsEach = Math.max(request.samples * request.sampleSize, 100);
   const parts = Math.max(
     Math.ceil((ordered.length * rowsEach) / SAMPLED_ROWS_PER_PART),
@@ -147,7 +144,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
 
     const listed = firstSeries + ranges.length <= SUMMARY_SERIES ? sampled : [];
     const output = {
-      readings: sampled.reduce((sum, { index }) => sum + index.count, 0),
+      readings: total(sampled, ({ index }) => index.count),
       seriesWithReadings: sampled.length,
       ids: ranges.map(({ series }) => series.id),
       series: listed.map(({ number, spread, rows }) => {
@@ -160,7 +157,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
   },
 
   async reduce(request, parts): Promise<ScoreInput[]> {
-    const readings = parts.reduce((sum, part) => sum + part.readings, 0);
+    const readings = total(parts, (part) => part.readings);
     if (request.top === 'all' && readings > LIMITS.rowsPerRun) {
       throw new InputError(
         `top "all" would give ${readings} rows, and the limit is ${LIMITS.rowsPerRun}. Select less, or give a number.`,
@@ -170,7 +167,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
     const shards =
       request.shards ??
       Math.min(Math.max(Math.ceil(readings / perShard), parts.length), LIMITS.shardsPerStage);
-    const isScaled = parts.reduce((sum, part) => sum + part.seriesWithReadings, 0) > 1;
+    const isScaled = total(parts, (part) => part.seriesWithReadings) > 1;
     const shares = readings > 0 ? evenSpans(readings, shards) : [{ start: 0, end: 0 }];
     return shares.map(({ start, end }, shard) => {
       let offset = 0;

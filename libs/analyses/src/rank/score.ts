@@ -1,7 +1,7 @@
 // The second stage of a ranking: score every reading against its series' samples, and merge.
 import { SampleScorer, residuals } from '#algorithms';
 import { LIMITS, type RankRequest, type RankRow, type Readings, type Series } from '#domain';
-import type { Stage, StepContext } from '../analysis.js';
+import { ROWS_PER_PAGE, type Stage, type StepContext, total } from '../analysis.js';
 import { BLOCKS_PER_LOAD, type Window, blocksIn, readWindows, widen } from '../series-index.js';
 import {
   SUMMARY_SERIES,
@@ -12,7 +12,6 @@ import {
 } from './sample.js';
 import { type RankedRows, TopRows, mergeRanked } from './top-rows.js';
 
-const ROWS_PER_PAGE = 5000;
 /** Below this many readings, finding the range that needs no scoring costs more than it saves. */
 const WORTH_PRUNING = 256;
 
@@ -166,8 +165,7 @@ export const scoreStage: Stage<RankRequest, ScoreInput, ScoreOutput> = {
   async reduce(request, outputs, context) {
     const parts = outputs[0].parts ?? [];
     const ids = parts.flatMap((part) => part.ids);
-    const total = <T>(items: T[], count: (item: T) => number) =>
-      items.reduce((sum, item) => sum + count(item), 0);
+
     const readings = total(parts, (part) => part.readings);
     const listed = ids.length <= SUMMARY_SERIES ? parts.flatMap((part) => part.series) : undefined;
     const summary = {

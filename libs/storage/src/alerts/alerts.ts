@@ -14,6 +14,7 @@ const CHANGES = rowSet('c', {
   rule_id: 'int4',
   series_id: 'int4',
   started_at: 'int8',
+  fault: 'text',
   body: 'jsonb',
   announce: 'bool',
 });
@@ -25,19 +26,20 @@ export async function saveAlerts(tx: Sql, changes: AlertChange[]): Promise<void>
     rule_id: alert.ruleId,
     series_id: seriesId,
     started_at: alert.startedAt,
+    fault: alert.check ?? '',
     body: JSON.stringify(alert),
     announce,
   }));
   await tx.query(
     `WITH c AS (SELECT * FROM ${CHANGES.from}), saved AS (
        INSERT INTO alerts (rule_id, series_id, started_at, body)
-       SELECT DISTINCT ON (started_at, rule_id, series_id) rule_id, series_id, started_at, body FROM c
-       ORDER BY started_at, rule_id, series_id, nth DESC
-       ON CONFLICT (rule_id, series_id, started_at) DO UPDATE SET body = excluded.body
-       RETURNING id, rule_id, series_id, started_at
+       SELECT DISTINCT ON (started_at, rule_id, series_id, fault) rule_id, series_id, started_at, body FROM c
+       ORDER BY started_at, rule_id, series_id, fault, nth DESC
+       ON CONFLICT (series_id, started_at, fault, rule_id) DO UPDATE SET body = excluded.body
+       RETURNING id, rule_id, series_id, started_at, fault
      )
      INSERT INTO outbox (alert)
-     SELECT ${ALERT} FROM c JOIN saved USING (rule_id, series_id, started_at) WHERE announce ORDER BY nth`,
+     SELECT ${ALERT} FROM c JOIN saved USING (rule_id, series_id, started_at, fault) WHERE announce ORDER BY nth`,
     CHANGES.values(rows),
   );
 }
@@ -63,4 +65,13 @@ export async function getAlert(db: Sql, id: number): Promise<Alert | undefined> 
     [id],
   );
   return row?.alert;
+}
+
+/** The alerts of a partition's series that are pending or firing. */
+export function openAlerts(db: Sql, partition: number): Promise<Omit<AlertChange, 'announce'>[]> {
+  return db.query(
+    `SELECT series_id AS "seriesId", body AS alert FROM alerts a JOIN series s ON s.id = series_id
+     WHERE state IN ('pending', 'firing') AND partition = $1`,
+    [partition],
+  );
 }

@@ -18,36 +18,62 @@ const NEW_DELIVERIES = rowSet('n', { outbox_id: 'int8', subscription_id: 'int4' 
 
 export type Subscriber = Pick<Subscription, 'id' | 'match'>;
 
+type Wants = (subscriber: Subscriber, alert: Alert) => boolean;
+
+interface Announcement {
+  id: number;
+  alert: Alert;
+  /** The subscriptions that have heard of this alert. */
+  told: number[];
+  /** Several rules on one series each find the same sensor fault. Their alerts share a topic. */
+  topic: string;
+  /** The subscriptions that have heard of this topic. */
+  aware: number[];
+}
+
+function address(announcements: Announcement[], subscribers: Subscriber[], wants: Wants) {
+  const toldOf = new Map<number, Set<number>>();
+  const awareOf = new Map<string, Set<number>>();
+  return announcements.flatMap(({ id, alert, topic, ...before }) => {
+    const told = toldOf.get(alert.id) ?? new Set(before.told);
+    const aware = awareOf.get(topic) ?? new Set(before.aware);
+    toldOf.set(alert.id, told);
+    awareOf.set(topic, aware);
+    const isFollowUp = alert.state === 'resolved' && !alert.late;
+    const audience = subscribers.filter((subscriber) =>
+      isFollowUp ? told.has(subscriber.id) : !aware.has(subscriber.id) && wants(subscriber, alert),
+    );
+    return audience.map((subscriber) => {
+      told.add(subscriber.id);
+      aware.add(subscriber.id);
+      return { outbox_id: id, subscription_id: subscriber.id };
+    });
+  });
+}
+
 /**
  * Turns outbox rows into deliveries, and returns whether there may be more. `wants` chooses who
  * hears of a new alert; its end goes to exactly those who heard of its start.
  */
-export async function dispatchOutbox(
-  db: Database,
-  wants: (subscriber: Subscriber, alert: Alert) => boolean,
-): Promise<boolean> {
+export async function dispatchOutbox(db: Database, wants: Wants): Promise<boolean> {
   if ((await db.query('SELECT FROM outbox LIMIT 1')).length === 0) return false;
   return db.transaction(async (tx) => {
     // One dispatcher at a time, so that an alert's deliveries are numbered in order.
     await lock(tx, 'dispatch');
-    const rows = await tx.query<{ id: number; alert: Alert; told: number[] }>(
-      `SELECT id, alert, ARRAY(SELECT subscription_id FROM deliveries WHERE alert_id = (o.alert ->> 'id')::int8) AS told
-       FROM outbox o ORDER BY id LIMIT ${ALERTS_PER_DISPATCH}`,
+    const rows = await tx.query<Announcement>(
+      `SELECT o.id, o.alert, ARRAY(SELECT subscription_id FROM deliveries WHERE alert_id = a.id) AS told,
+         CASE WHEN a.fault = '' THEN a.id::text ELSE concat_ws(' ', a.series_id, a.started_at, a.fault) END AS topic,
+         ARRAY(
+           SELECT subscription_id FROM alerts same JOIN deliveries ON alert_id = same.id
+           WHERE a.fault <> '' AND (same.series_id, same.started_at, same.fault) = (a.series_id, a.started_at, a.fault)
+         ) AS aware
+       FROM outbox o JOIN alerts a ON a.id = (o.alert ->> 'id')::int8
+       ORDER BY o.id LIMIT ${ALERTS_PER_DISPATCH}`,
     );
     const subscribers = await tx.query<Subscriber>(
       'SELECT id, match FROM subscriptions WHERE NOT disabled FOR KEY SHARE',
     );
-    const toldOf = new Map<number, Set<number>>();
-    const deliveries = rows.flatMap(({ id, alert, told: before }) => {
-      const told = toldOf.get(alert.id) ?? new Set(before);
-      toldOf.set(alert.id, told);
-      const isFollowUp = alert.state === 'resolved' && !alert.late;
-      const audience = subscribers.filter((subscriber) =>
-        isFollowUp ? told.has(subscriber.id) : wants(subscriber, alert),
-      );
-      for (const subscriber of audience) told.add(subscriber.id);
-      return audience.map((subscriber) => ({ outbox_id: id, subscription_id: subscriber.id }));
-    });
+    const deliveries = address(rows, subscribers, wants);
     await tx.query(
       `WITH taken AS (DELETE FROM outbox WHERE id = ANY(${NEW_DELIVERIES.param(1)}) RETURNING *)
        INSERT INTO deliveries (alert_id, subscription_id, alert)

@@ -7,7 +7,7 @@ const LEASE_MS = 8000;
 export interface Lease {
   partition: number;
   fence: number;
-  /** The last entry whose effects are committed. */
+  /** Every watch is saved as of this entry or a later one. */
   seq: number;
 }
 
@@ -45,11 +45,15 @@ export async function releaseLeases(db: Sql, owner: string): Promise<void> {
 }
 
 /** False when the lease has passed to another owner: the caller must then write nothing. */
-export async function advanceCursor(tx: Sql, { partition, fence, seq }: Lease): Promise<boolean> {
+export async function advanceCursor(
+  tx: Sql,
+  { partition, fence, seq }: Lease,
+  seenSeq: number,
+): Promise<boolean> {
   const moved = await tx.query(
-    `UPDATE log_cursors SET seq = $3
+    `UPDATE log_cursors SET seq = $3, seen_seq = $4
      WHERE consumer = 'alerts' AND partition = $1 AND fence = $2 RETURNING seq`,
-    [partition, fence, seq],
+    [partition, fence, seq, seenSeq],
   );
   return moved.length > 0;
 }

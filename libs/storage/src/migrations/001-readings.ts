@@ -10,9 +10,13 @@ CREATE TABLE series (
   metric text NOT NULL,
   tags jsonb NOT NULL,
   source text NOT NULL,
-  field text
+  field text,
+  -- Written to by a live protocol, and not only by imports.
+  live boolean NOT NULL,
+  retired_at int8
 );
 CREATE INDEX ON series (metric);
+CREATE INDEX ON series (md5(source));
 
 CREATE TABLE log_partitions (
   partition int2 PRIMARY KEY,
@@ -25,6 +29,8 @@ CREATE TABLE log_cursors (
   consumer text,
   partition int2 REFERENCES log_partitions,
   seq int8 NOT NULL DEFAULT 0,
+  -- An evaluator runs ahead of seq, which is where it would resume after a crash.
+  seen_seq int8 NOT NULL DEFAULT 0,
   lease_owner uuid,
   lease_until int8 NOT NULL DEFAULT 0,
   fence int8 NOT NULL DEFAULT 0,

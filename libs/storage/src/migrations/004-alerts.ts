@@ -2,10 +2,19 @@ export const ALERTS = `
 CREATE TABLE rules (
   id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   created_at int8 NOT NULL DEFAULT now_ms(),
+  rule_set text,
   body jsonb NOT NULL
 );
 
--- Rises with every change to the rules, so that an evaluator can check for one cheaply.
+CREATE TABLE links (
+  id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  created_at int8 NOT NULL DEFAULT now_ms(),
+  upstream text NOT NULL,
+  downstream text NOT NULL,
+  travel_time text NOT NULL
+);
+
+-- Rises with every change to rules, links or retirements, so that an evaluator can check for one cheaply.
 CREATE TABLE rules_version (version int8 NOT NULL);
 INSERT INTO rules_version VALUES (0);
 CREATE FUNCTION count_rule_change() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -16,15 +25,21 @@ BEGIN
 END $$;
 CREATE TRIGGER count_change AFTER INSERT OR UPDATE OR DELETE ON rules
   EXECUTE FUNCTION count_rule_change();
+CREATE TRIGGER count_change AFTER INSERT OR UPDATE OR DELETE ON links
+  EXECUTE FUNCTION count_rule_change();
+CREATE TRIGGER count_change AFTER UPDATE OF retired_at ON series
+  EXECUTE FUNCTION count_rule_change();
 
--- The state machine's memory. It outlives a deleted rule until the evaluator has closed its alert.
+-- The state machine's memory of one rule on one source, as of log entry seq.
 CREATE TABLE watches (
-  partition int2,
-  rule_id int4,
-  series_id int4,
-  state json NOT NULL,
-  PRIMARY KEY (partition, rule_id, series_id)
+  partition int2 NOT NULL,
+  rule_id int4 NOT NULL,
+  source text NOT NULL,
+  seq int8 NOT NULL,
+  state bytea NOT NULL
 ) WITH (fillfactor = 50);
+CREATE UNIQUE INDEX ON watches (partition, rule_id, md5(source));
+ALTER TABLE watches ALTER state SET STORAGE EXTERNAL;
 
 CREATE TABLE alerts (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -34,7 +49,8 @@ CREATE TABLE alerts (
   -- The alert as the API shows it, less its id.
   body jsonb NOT NULL,
   state text GENERATED ALWAYS AS (body ->> 'state') STORED,
-  UNIQUE (rule_id, series_id, started_at)
+  fault text GENERATED ALWAYS AS (coalesce(body ->> 'check', '')) STORED,
+  UNIQUE (series_id, started_at, fault, rule_id)
 );
 CREATE INDEX ON alerts (state, id);
 

@@ -12,6 +12,8 @@ CREATE TABLE tokens (
 CREATE UNLOGGED TABLE heartbeats (
   instance uuid PRIMARY KEY,
   service text NOT NULL,
-  seen_at int8 NOT NULL
+  seen_at int8 NOT NULL,
+  -- When its unbroken run of beats began.
+  since int8 NOT NULL
 );
 `;

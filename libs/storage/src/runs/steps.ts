@@ -119,6 +119,7 @@ export function finishRun(
   { summary, pages }: { summary: object; pages: Iterable<object[]> | AsyncIterable<object[]> },
 ): Promise<boolean> {
   return db.transaction(async (tx) => {
+    // Other connections go on seeing the shards, which `pages` may read, until this commits.
     if (!(await endRun(tx, id, { state: 'done', summary }))) return false;
     let page = 0;
     for await (const rows of pages) {

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import {
+  Injectable,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+} from '@nestjs/common';
+import { SECOND } from '#domain';
+import { Background, Logger, type Loop } from '#platform';
+import {
+  Database,
+  type Lease,
+  balanceLeases,
+  liveServices,
+  readHead,
+  releaseLeases,
+} from '#storage';
+import { Courier } from '../delivery/courier.js';
+import { LeaseLost, PartitionEvaluator } from './partition.js';
+import { type Rulebook, loadRulebook } from './rulebook.js';
+
+const TIMER_RESOLUTION_MS = 500;
+
+/** Holds this process's share of the log's partitions, and keeps an evaluator going on each. */
+@Injectable()
+export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown {
+  private readonly owner = randomUUID();
+  private readonly evaluators = new Map<number, PartitionEvaluator>();
+  /** Leases as of a renewal that the evaluating loop has yet to act on. */
+  private renewed: Lease[] | undefined;
+  private rulebook: Rulebook | undefined;
+  private loop!: Loop;
+
+  constructor(
+    private readonly db: Database,
+    private readonly background: Background,
+    private readonly courier: Courier,
+    private readonly log: Logger,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loop = this.background.every('Evaluating rules', TIMER_RESOLUTION_MS, () =>
+      this.evaluate(),
+    );
+    this.background.every('Renewing leases', 1.5 * SECOND, async () => {
+      this.renewed = await balanceLeases(
+        this.db,
+        this.owner,
+        (await liveServices(this.db)).alerts ?? 1,
+      );
+      if (this.renewed.length !== this.evaluators.size) this.loop.wake();
+    });
+    this.db.listen(['log', 'rules'], () => this.loop.wake());
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    for (const evaluator of this.evaluators.values())
+      await this.guard(evaluator, () => evaluator.commit(true));
+    await releaseLeases(this.db, this.owner);
+  }
+
+  private async evaluate(): Promise<void> {
+    const { db, evaluators } = this;
+    if (this.renewed) this.follow(this.renewed);
+    this.renewed = undefined;
+
+    const head = await readHead(db);
+    if (this.rulebook?.version !== head.rulesVersion)
+      this.rulebook = await loadRulebook(db, head.rulesVersion);
+    const { rulebook } = this;
+    const turns = [...evaluators.values()].map((evaluator) =>
+      this.guard(evaluator, async () => {
+        if (await evaluator.advance(head, rulebook)) this.loop.wake();
+      }),
+    );
+    await Promise.all(turns);
+  }
+
+  private follow(leases: Lease[]): void {
+    const { evaluators } = this;
+    for (const [partition, { lease }] of evaluators) {
+      if (!leases.some((held) => held.partition === partition && held.fence === lease.fence))
+        evaluators.delete(partition);
+    }
+    for (const lease of leases) {
+      if (!evaluators.has(lease.partition))
+        evaluators.set(
+          lease.partition,
+          new PartitionEvaluator(this.db, lease, () => this.courier.wake()),
+        );
+    }
+  }
+
+  /** An evaluator that fails may be ahead of what it saved, so the next renewal starts a new one. */
+  private async guard(evaluator: PartitionEvaluator, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.evaluators.delete(evaluator.lease.partition);
+      if (!(error instanceof LeaseLost)) this.log.failed('Evaluating a partition', error);
+    }
+  }
+}

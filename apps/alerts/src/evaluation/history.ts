@@ -1,0 +1,62 @@
+// Gives watches the stored readings that they ask for.
+import { type Part, WARM_UP_READINGS, type Watch, upstreamRange } from '#alerting';
+import type { Readings, SeriesRange } from '#domain';
+import { type Sql, findUpstream, readRanges } from '#storage';
+
+/** What one partition may replay to warm up, so that a rule on 100,000 series starts within seconds. */
+const WARM_UP_BUDGET = 500_000;
+const LEAST_HISTORY = 40;
+
+export interface Turn {
+  watch: Watch;
+  parts: Part[];
+}
+
+/** `members` counts those of all the partition's watches, which share the budget. */
+export async function warmUp(
+  db: Sql,
+  turns: Turn[],
+  members: number,
+  nowMs: number,
+): Promise<void> {
+  const cold = turns.filter(({ watch }) => watch.state.isCold);
+  const history = Math.min(
+    Math.max(Math.floor(WARM_UP_BUDGET / members), LEAST_HISTORY),
+    WARM_UP_READINGS,
+  );
+  let next = 0;
+  let loaded: Readings[] = [];
+  for await (const { readings } of readRanges(
+    db,
+    cold.flatMap(({ watch, parts }) => watch.historyBefore(parts, nowMs, history)),
+  )) {
+    if (loaded.push(readings) < cold[next].watch.members.length) continue;
+    cold[next++].watch.warm(loaded);
+    loaded = [];
+  }
+}
+
+export async function loadUpstream(db: Sql, turns: Turn[]): Promise<void> {
+  const spans = turns.flatMap(({ watch, parts }) => [...watch.breachSpans(parts)]);
+  if (spans.length === 0) return;
+  const upstream = await findUpstream(
+    db,
+    spans.map(([{ series }]) => series.id),
+  );
+  const wanted = spans.flatMap(([member, { from, to }]) => {
+    member.upstream = [];
+    return (upstream.get(member.series.id) ?? []).map((link) => ({
+      member,
+      link,
+      range: upstreamRange(link, from, to),
+    }));
+  });
+  let next = 0;
+  for await (const { readings } of readRanges(
+    db,
+    wanted.map(({ range }): SeriesRange => range),
+  )) {
+    const { member, link } = wanted[next++];
+    member.upstream.push({ ...link, readings });
+  }
+}

@@ -1,0 +1,238 @@
+import type { Change, WatchState } from '#alerting';
+import { type Episode, type Readings, SECOND, type Series } from '#domain';
+import {
+  type AlertChange,
+  type Database,
+  type Head,
+  type Lease,
+  type LogEntry,
+  type SavedWatch,
+  advanceCursor,
+  deleteWatches,
+  loadWatches,
+  openAlerts,
+  readLog,
+  readingsAt,
+  saveAlerts,
+  saveWatches,
+  seriesInPartition,
+  watchedSeries,
+} from '#storage';
+import { loadUpstream, warmUp } from './history.js';
+import { type Post, Roster } from './roster.js';
+import type { Rulebook } from './rulebook.js';
+
+const READINGS_PER_READ = 50_000;
+/** A watch that changed no alert is saved only this often. After a crash, the log brings it up to date. */
+const CHECKPOINT_MS = 20 * SECOND;
+const PROGRESS_MS = 400;
+const UPSTREAM_RECHECK_MS = 2 * SECOND;
+
+export class LeaseLost extends Error {}
+
+const alertKey = (ruleId: number, seriesId: number, { startedAt, check }: Episode) =>
+  `${ruleId} ${seriesId} ${startedAt} ${check}`;
+
+/** Evaluates one leased partition. After any error, discard it: a new one resumes from Postgres. */
+export class PartitionEvaluator {
+  private rulebook: Rulebook | undefined;
+  private roster = new Roster([], []);
+  /** The last entry evaluated, and the last that Postgres knows to be. */
+  private seen: number;
+  private reported = -1;
+  private readonly unsaved = new Set<Post>();
+  /** Watches that must be saved with the alert changes that they made. */
+  private readonly changed = new Set<Post>();
+  private alerts: AlertChange[] = [];
+  private obsolete: SavedWatch<WatchState>[] = [];
+  /** The earliest that each watch with a timer can need a tick. */
+  private readonly timers = new Map<Post, number>();
+  private checkpointAt = Date.now();
+  private committedAt = 0;
+  private upstreamCheckedAt = 0;
+
+  constructor(
+    private readonly db: Database,
+    readonly lease: Lease,
+    private readonly onAnnounced: () => void,
+  ) {
+    this.seen = lease.seq;
+  }
+
+  /** Takes one helping of the log, and returns whether there is more. Timers wait until there is none. */
+  async advance(head: Head, rulebook: Rulebook): Promise<boolean> {
+    if (rulebook !== this.rulebook) await this.adopt(rulebook, head.nowMs);
+    const lastSeq = head.lastSeqs[this.lease.partition];
+    if (rulebook.rules.length > 0 && this.seen < lastSeq) {
+      const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
+      for (const entry of await readLog(this.db, this.lease.partition, range))
+        await this.evaluate(entry, rulebook);
+    } else this.seen = Math.max(this.seen, lastSeq);
+
+    const isBehind = this.seen < lastSeq;
+    if (!isBehind) await this.fireTimers(head, rulebook);
+    await this.commit(Date.now() - this.checkpointAt > CHECKPOINT_MS);
+    return isBehind;
+  }
+
+  /** Saves the watches, alerts, outbox rows and cursor together, if the lease is still ours. */
+  async commit(isCheckpoint: boolean): Promise<void> {
+    const posts = [...(isCheckpoint ? this.unsaved : this.changed)];
+    const hasProgress =
+      this.seen > this.reported && (isCheckpoint || Date.now() - this.committedAt > PROGRESS_MS);
+    if (posts.length + this.alerts.length + this.obsolete.length === 0 && !hasProgress) return;
+
+    const { partition } = this.lease;
+    for (const post of posts) this.unsaved.delete(post);
+    if (this.unsaved.size === 0) {
+      this.lease.seq = this.seen;
+      this.checkpointAt = Date.now();
+    }
+    await this.db.transaction(async (tx) => {
+      if (!(await advanceCursor(tx, this.lease, this.seen))) throw new LeaseLost();
+      await deleteWatches(tx, partition, this.obsolete);
+      await saveWatches(tx, partition, posts);
+      await saveAlerts(tx, this.alerts);
+    });
+    if (this.alerts.some(({ announce }) => announce)) this.onAnnounced();
+    this.changed.clear();
+    this.alerts = [];
+    this.obsolete = [];
+    this.reported = this.seen;
+    this.committedAt = Date.now();
+  }
+
+  private async adopt(rulebook: Rulebook, nowMs: number): Promise<void> {
+    const { db, lease } = this;
+    const saved = this.rulebook
+      ? this.roster.all
+      : await loadWatches<WatchState>(db, lease.partition);
+    const unsavedStates = new Set(
+      [...this.unsaved].map(({ ruleId, source }) => `${ruleId} ${source}`),
+    );
+    const roster = new Roster(rulebook.rules, saved);
+    if (rulebook.rules.length > 0) roster.add(await seriesInPartition(db, lease.partition));
+    Object.assign(this, { rulebook, roster, obsolete: roster.obsolete });
+    this.unsaved.clear();
+    this.timers.clear();
+
+    const silent = roster.all.filter(({ rule }) => rule.body.when.silent);
+    await warmUp(
+      db,
+      silent.map(({ watch }) => ({ watch, parts: [] })),
+      Infinity,
+      nowMs,
+    );
+    const stored = ({ id }: Series) => roster.series.get(id)!;
+    for (const post of silent) {
+      post.watch.expect((series) => stored(series).live, nowMs);
+      this.record(
+        post,
+        post.watch.retire((series) => stored(series).retiredAt, nowMs),
+      );
+    }
+    for (const post of roster.all) {
+      if (unsavedStates.has(`${post.ruleId} ${post.source}`)) this.unsaved.add(post);
+      this.setTimer(post);
+    }
+    await this.commit(false);
+    await this.closeOrphans(nowMs);
+  }
+
+  /** Closes the alerts that no watch holds open, as their rule has gone or no longer covers them. */
+  private async closeOrphans(nowMs: number): Promise<void> {
+    const held = new Set(
+      this.roster.all.flatMap(({ ruleId, watch }) =>
+        watch.openEpisodes().map(({ series, episode }) => alertKey(ruleId, series.id, episode)),
+      ),
+    );
+    for (const { seriesId, alert } of await openAlerts(this.db, this.lease.partition)) {
+      if (held.has(alertKey(alert.ruleId, seriesId, alert))) continue;
+      const wasSent = alert.state === 'firing';
+      const reasons = [...alert.reasons, 'closed because its rule was changed or deleted'];
+      this.alerts.push({
+        seriesId,
+        alert: { ...alert, state: wasSent ? 'resolved' : 'suppressed', endedAt: nowMs, reasons },
+        announce: wasSent,
+      });
+    }
+  }
+
+  private async evaluate(
+    { seq, receivedAt, backfill, readings }: LogEntry,
+    { linked }: Rulebook,
+  ): Promise<void> {
+    const { db, roster } = this;
+    const unknown = readings.ids.filter((id) => !roster.series.has(id));
+    if (unknown.length > 0) roster.add(await watchedSeries(db, unknown));
+
+    const arrivals = new Map<Post, [number, Readings][]>();
+    readings.ids.forEach((id, i) => {
+      for (const post of roster.following(id)) {
+        if (post.seq >= seq) continue;
+        const arrived: [number, Readings] = [id, readingsAt(readings, i)];
+        if (!arrivals.get(post)?.push(arrived)) arrivals.set(post, [arrived]);
+      }
+    });
+    const turns = [...arrivals].flatMap(([post, arrived]) => {
+      const { watch, rule } = post;
+      post.seq = seq;
+      this.unsaved.add(post);
+      // An import, or a write from before the rule, is only history: the watch will warm up on it.
+      const isHistory = backfill || receivedAt < rule.createdAt;
+      if (isHistory) watch.state.isCold = true;
+      const parts = isHistory ? [] : watch.admit(arrived, receivedAt);
+      return parts.length > 0 ? [{ post, watch, parts }] : [];
+    });
+    await warmUp(db, turns, roster.members, receivedAt);
+    await loadUpstream(
+      db,
+      turns.filter(({ post }) => linked.has(post.source)),
+    );
+    for (const { post, watch, parts } of turns) this.record(post, watch.receive(parts, receivedAt));
+    this.seen = seq;
+  }
+
+  private async fireTimers({ nowMs, upSinceMs }: Head, { linked }: Rulebook): Promise<void> {
+    // A station upstream may report after the one below it.
+    const rechecks = nowMs - this.upstreamCheckedAt >= UPSTREAM_RECHECK_MS;
+    if (rechecks) this.upstreamCheckedAt = nowMs;
+    const due: Post[] = [];
+    for (const [post, at] of this.timers)
+      if (at <= nowMs || (rechecks && linked.has(post.source))) due.push(post);
+    await loadUpstream(
+      this.db,
+      due.filter(({ source }) => linked.has(source)).map(({ watch }) => ({ watch, parts: [] })),
+    );
+    for (const post of due) {
+      // While we take no writes, no sensor is silent. Holds still run out, as nothing is held for ever.
+      const changes = post.watch.tick(
+        nowMs,
+        upSinceMs ?? (post.rule.body.when.silent ? nowMs : -Infinity),
+      );
+      if (changes.length > 0) this.record(post, changes);
+    }
+  }
+
+  private record(post: Post, changes: Change[]): void {
+    this.unsaved.add(post);
+    this.setTimer(post);
+    for (const { series, episode, announce } of changes) {
+      this.changed.add(post);
+      const alert = {
+        ruleId: post.ruleId,
+        rule: post.rule.body.name,
+        metric: series.metric,
+        tags: series.tags,
+        ...episode,
+      };
+      this.alerts.push({ seriesId: series.id, alert, announce });
+    }
+  }
+
+  private setTimer(post: Post): void {
+    const at = post.watch.deadline();
+    if (at < Infinity) this.timers.set(post, at);
+    else this.timers.delete(post);
+  }
+}

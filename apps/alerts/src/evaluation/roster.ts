@@ -1,0 +1,79 @@
+import { Watch, type WatchState } from '#alerting';
+import { selects } from '#domain';
+import type { SavedWatch, WatchedSeries } from '#storage';
+import type { LiveRule } from './rulebook.js';
+
+/** A watch, with what it takes to save it. */
+export interface Post extends SavedWatch<WatchState> {
+  rule: LiveRule;
+  watch: Watch;
+}
+
+const keyOf = (ruleId: number, source: string) => `${ruleId} ${source}`;
+
+/** A partition's series, and a watch for each rule on each source where it selects any. */
+export class Roster {
+  readonly series = new Map<number, WatchedSeries>();
+  private readonly sources = new Map<string, WatchedSeries[]>();
+  private readonly posts = new Map<string, Post>();
+  private readonly bySeries = new Map<number, Post[]>();
+  private readonly saved: Map<string, SavedWatch<WatchState>>;
+  /** Members of all watches together. */
+  members = 0;
+
+  constructor(
+    private readonly rules: LiveRule[],
+    saved: SavedWatch<WatchState>[],
+  ) {
+    this.saved = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
+  }
+
+  get all(): Post[] {
+    return [...this.posts.values()];
+  }
+
+  /** Saved watches that no rule calls for any more. */
+  get obsolete(): SavedWatch<WatchState>[] {
+    return [...this.saved.values()];
+  }
+
+  following(seriesId: number): Post[] {
+    return this.bySeries.get(seriesId) ?? [];
+  }
+
+  /** A watch whose source gains a series is made anew, keeping its state. */
+  add(added: WatchedSeries[]): void {
+    for (const series of added) {
+      this.series.set(series.id, series);
+      if (!this.sources.get(series.source)?.push(series)) this.sources.set(series.source, [series]);
+    }
+    for (const source of new Set(added.map((series) => series.source))) {
+      const siblings = this.sources.get(source)!;
+      for (const { id } of siblings) this.bySeries.delete(id);
+      for (const rule of this.rules) {
+        if (siblings.some((series) => selects(rule.body.select, series)))
+          this.station(rule, source, siblings);
+      }
+    }
+  }
+
+  private station(rule: LiveRule, source: string, siblings: WatchedSeries[]): void {
+    const key = keyOf(rule.id, source);
+    const existing = this.posts.get(key);
+    const { state, seq = 0 } = existing ?? this.saved.get(key) ?? {};
+    this.saved.delete(key);
+    const watch = new Watch(rule.knowledge, siblings, state);
+    this.members += watch.members.length - (existing?.watch.members.length ?? 0);
+    const post = Object.assign(existing ?? {}, {
+      ruleId: rule.id,
+      source,
+      seq,
+      state: watch.state,
+      rule,
+      watch,
+    });
+    this.posts.set(key, post);
+    for (const { series } of watch.members)
+      this.bySeries.set(series.id, [...this.following(series.id), post]);
+  }
+}

@@ -1,0 +1,108 @@
+import { type Command, Option } from 'commander';
+import { Client } from '../client.js';
+import {
+  type CommonOptions,
+  type RangeOptions,
+  type SelectOptions,
+  command,
+  toSelection,
+  wholeNumber,
+  withRange,
+  withSelection,
+} from '../options.js';
+import { type RuleOptions, readRuleFile, toRule, withRuleOptions } from '../rule-options.js';
+import { printRun, runToEnd } from '../run-report.js';
+
+type Options = CommonOptions & RangeOptions & { csv?: boolean; shards?: number };
+
+function analysis(program: Command, usage: string, description: string): Command {
+  return withRange(command(program, usage, description))
+    .option('--csv', 'print CSV')
+    .option('--shards <count>', 'map jobs a stage', wholeNumber);
+}
+
+async function run(options: Options, request: object): Promise<void> {
+  const client = new Client(options);
+  const { from, to, shards } = options;
+  await printRun(client, await runToEnd(client, { from, to, shards, ...request }), options);
+}
+
+async function chooseRule(path: string, name: string | undefined): Promise<object> {
+  const { rules } = await readRuleFile(path);
+  const rule =
+    name === undefined && rules.length === 1 ? rules[0] : rules.find((one) => one.name === name);
+  if (!rule)
+    throw new Error(
+      `${path}: choose a rule with --rule. It has: ${rules.map((one) => one.name).join(', ')}`,
+    );
+  return rule;
+}
+
+async function storedRule(options: CommonOptions, name: string): Promise<object> {
+  const { rules } = await new Client(options).get<{ rules: Record<string, unknown>[] }>('rules');
+  const rule = rules.find((one) => one.name === name || String(one.id) === name);
+  if (!rule) throw new Error(`no rule has the name or id "${name}"`);
+  return { ...rule, id: undefined, set: undefined, createdAt: undefined };
+}
+
+export function addAnalysisCommands(program: Command): void {
+  withSelection(analysis(program, 'rank', 'rank outliers'))
+    .option('--top <count>', 'how many, or "all" (default: 100)', (text) =>
+      text === 'all' ? text : wholeNumber(text),
+    )
+    .addOption(
+      new Option('--on <what>', 'what to score (default: residual)').choices(['residual', 'value']),
+    )
+    .option('--samples <count>', 'draws to average (default: 10)', wholeNumber)
+    .option('--sample-size <count>', 'readings a draw (default: 20)', wholeNumber)
+    .option('--seed <number>', 'the same seed gives the same rows (default: 1)', wholeNumber)
+    .action((options: Options & SelectOptions & Record<string, unknown>) => {
+      const { top, on, samples, sampleSize, seed } = options;
+      return run(options, {
+        kind: 'rank',
+        select: toSelection(options),
+        top,
+        on,
+        samples,
+        sampleSize,
+        seed,
+      });
+    });
+
+  withSelection(
+    analysis(program, 'score', "score how anomalous each reading is, from its series' past"),
+  ).action((options: Options & SelectOptions) =>
+    run(options, { kind: 'score', select: toSelection(options) }),
+  );
+
+  withRuleOptions(
+    analysis(
+      program,
+      'backtest [file]',
+      'replay a rule over stored readings: from flags, a rule file or --rule',
+    ),
+  )
+    .option('--rule <name>', 'a stored rule, or which rule of the file')
+    .option('--compare-for <duration>', 'the "for" to compare with (default: one more reading)')
+    .action(
+      async (
+        file: string | undefined,
+        options: Options & RuleOptions & { rule?: string; compareFor?: string },
+      ) => {
+        const { rule: name, compareFor } = options;
+        const fromFlags = toRule('backtest', options);
+        if (
+          (file || name) &&
+          JSON.stringify(fromFlags) !== JSON.stringify(toRule('backtest', {}))
+        ) {
+          throw new Error('give the rule either by flags, or by a file or --rule');
+        }
+        const rule = file
+          ? await chooseRule(file, name)
+          : name
+            ? await storedRule(options, name)
+            : fromFlags;
+        await run(options, { kind: 'backtest', rule, compareFor });
+      },
+    );
+}

@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import type { Run } from '#domain';
+import { Client } from '../client.js';
+import { type CommonOptions, command, wholeNumber } from '../options.js';
+import { printable, show, time } from '../output.js';
+import { printRun } from '../run-report.js';
+import { deleteCommand, resource } from './resource.js';
+
+function stateOf({ state, error, progress: { stage, stages, shardsDone, shards } }: Run): string {
+  if (state === 'running')
+    return `running: stage ${stage + 1} of ${stages}, ${shardsDone} of ${shards} shards`;
+  return error ? `${state}: ${error}` : state;
+}
+
+const describe = (run: Run) => printable(`Run ${run.id}: ${stateOf(run)}`);
+
+export function addRunCommands(program: Command): void {
+  const { group, list } = resource<Run>(
+    program,
+    'runs',
+    'see and cancel runs, automatic ones too',
+    {
+      id: (run) => run.id,
+      kind: (run) => (run.automatic ? `${run.kind} (automatic)` : run.kind),
+      created: (run) => time(run.createdAt),
+      state: stateOf,
+    },
+  );
+  list.option('--limit <count>', 'how many of the newest', wholeNumber, 20);
+
+  command(group, 'show', "print a run's rows, or its state")
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .option('--csv', 'print CSV')
+    .action(async (id: number, options: CommonOptions) => {
+      const client = new Client(options);
+      const run = await client.get<Run>(`runs/${id}`);
+      if (run.state === 'done') await printRun(client, run, options);
+      else show(options, run, describe);
+    });
+  command(group, 'cancel', 'cancel a run')
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .action(async (id: number, options: CommonOptions) => {
+      show(options, await new Client(options).post<Run>(`runs/${id}/cancel`), describe);
+    });
+  deleteCommand(group, 'delete a run and its rows');
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+// Commands load what is heavy only when they run, so that the others start quickly.
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { addAccessCommands } from './commands/access.js';
+import { addAlertCommands } from './commands/alerts.js';
+import { addAnalysisCommands } from './commands/analyses.js';
+import { addImportCommand } from './commands/import.js';
+import { addReadingCommands } from './commands/readings.js';
+import { addRuleCommands } from './commands/rules.js';
+import { addRunCommands } from './commands/runs.js';
+import { addSourceCommands } from './commands/sources.js';
+import { command, wholeNumber } from './options.js';
+import { printable } from './output.js';
+
+const manifest = new URL('../../../../package.json', import.meta.url);
+const { version, description } = JSON.parse(readFileSync(manifest, 'utf8')) as Record<
+  string,
+  string
+>;
+const program = new Command('stillwell')
+  .description(description)
+  .version(version)
+  .showHelpAfterError('Add --help to see the options.');
+
+command(program, 'up', 'run every service, with private Postgres and Redis servers')
+  .option('--port <number>', 'the port to listen on (default: 4242)', wholeNumber)
+  .action(async (options) => (await import('./up/index.js')).up(options));
+command(program, 'demo', 'stream a made-up river network, and see what is sent and what is held')
+  .option('--notify', 'go ahead even though subscribers would get the demo alerts')
+  .action(async (options) => (await import('./demo/index.js')).demo(options));
+for (const add of [
+  addImportCommand,
+  addReadingCommands,
+  addAnalysisCommands,
+  addRunCommands,
+  addRuleCommands,
+  addAlertCommands,
+  addSourceCommands,
+  addAccessCommands,
+]) {
+  add(program);
+}
+
+// A reader such as `head` may stop early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? 0 : 1),
+);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const message = error instanceof Error ? error.message : String(error);
+  console.error(`stillwell: ${message.split('\n').map(printable).join('\n')}`);
+  process.exitCode = 1;
+}

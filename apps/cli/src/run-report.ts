@@ -1,0 +1,105 @@
+// Starting a run, following it, and printing its rows.
+import { pipeline } from 'node:stream/promises';
+import type { BacktestRow, BacktestSummary, RankRow, Run, ScoreRow } from '#domain';
+import { formatDuration, formatSeries } from '#domain/light';
+import type { Client } from './client.js';
+import type { CommonOptions } from './options.js';
+import { ProgressBar, count, table, time } from './output.js';
+
+const POLL = { wait: '500ms' };
+
+/** Resolves with the run once it is done. Ctrl-C cancels it. */
+export async function runToEnd(client: Client, request: object): Promise<Run> {
+  let run = await client.post<Run>('runs', request, POLL);
+  const cancel = () => void client.post(`runs/${run.id}/cancel`).catch(() => process.exit(1));
+  process.once('SIGINT', cancel);
+  const bar = new ProgressBar();
+  try {
+    while (run.finishedAt === null) {
+      const { stage, stages, shardsDone, shards } = run.progress;
+      const label =
+        run.state === 'queued'
+          ? 'queued'
+          : `stage ${stage + 1} of ${stages}, ${shardsDone} of ${shards} shards`;
+      bar.update((stage + shardsDone / (shards || 1)) / stages, `run ${run.id}: ${label}`);
+      run = await client.get<Run>(`runs/${run.id}`, POLL);
+    }
+  } finally {
+    bar.clear();
+    process.off('SIGINT', cancel);
+  }
+  if (run.state !== 'done') throw new Error(run.error ?? `run ${run.id} was ${run.state}`);
+  return run;
+}
+
+const digits = (score: number) => Number(score.toPrecision(4));
+
+export function rankTable(rows: RankRow[]): string {
+  return table(
+    ['#', 'series', 'time', 'value', 'score'],
+    rows.map((row, i) => [i + 1, formatSeries(row), time(row.t), row.v, digits(row.score)]),
+  );
+}
+
+export function comparison({ rule, plainThreshold, for: waiting }: BacktestSummary): string {
+  const row = (name: string, { sent, meanDelayMs }: typeof waiting) => [
+    name,
+    sent,
+    meanDelayMs === null ? '' : meanDelayMs > 0 ? formatDuration(meanDelayMs) : 'none',
+  ];
+  return table(
+    ['', 'events sent', 'mean wait'],
+    [
+      row('this rule', rule),
+      row('plain threshold', plainThreshold),
+      row('threshold with "for"', waiting),
+    ],
+  );
+}
+
+function describeBacktest(rows: BacktestRow[], run: Run): string {
+  const summary = run.summary as BacktestSummary;
+  const lines = rows.map((row) => [
+    time(row.startedAt),
+    formatSeries(row),
+    row.verdict ?? 'pending',
+    row.notifiedAt === null
+      ? 'no'
+      : row.notifiedAt > row.startedAt
+        ? `after ${formatDuration(row.notifiedAt - row.startedAt)}`
+        : 'at once',
+    row.reasons.join('; '),
+  ]);
+  const totals = `Over ${count(summary.readings)} readings, this rule held ${summary.rule.held} breaches and found ${summary.rule.sensorFaults} sensor faults.`;
+  return [
+    table(['started', 'series', 'verdict', 'sent', 'why'], lines),
+    comparison(summary),
+    totals,
+  ].join('\n\n');
+}
+
+function describeScores(rows: ScoreRow[]): string {
+  const anomalies = rows.filter(({ score }) => score >= 0.5);
+  const lines = anomalies.map((row) => [formatSeries(row), time(row.t), digits(row.score)]);
+  return `${table(['series', 'time', 'score'], lines)}\n\n${count(anomalies.length)} of ${count(rows.length)} readings score 0.5 or more. --csv and --json give them all.`;
+}
+
+const DESCRIBERS: Record<string, (rows: never[], run: Run) => string> = {
+  rank: rankTable,
+  score: describeScores,
+  backtest: describeBacktest,
+};
+
+/** JSON is the run with its rows under `rows`. It and CSV are streamed, as there may be millions. */
+export async function printRun(
+  client: Client,
+  run: Run,
+  { json, csv }: CommonOptions & { csv?: boolean },
+): Promise<void> {
+  const path = `runs/${run.id}/rows`;
+  if (!json && !csv) return console.log(DESCRIBERS[run.kind](await client.get(path), run));
+  const rows = await client.open('GET', path, { headers: csv ? { accept: 'text/csv' } : {} });
+  if (!csv) process.stdout.write(`${JSON.stringify(run).slice(0, -1)},"rows":`);
+  await pipeline(rows, process.stdout, { end: false });
+  if (!csv) console.log('}');
+}

@@ -1,0 +1,145 @@
+// One series in a watch: what is remembered of it, and how it stands to its siblings.
+import type { DetectorState } from '#algorithms';
+import type { Check, Episode, Readings, Sensor, Series, Upstream } from '#domain';
+import { type Arrivals, newArrivals } from './arrivals.js';
+import { type Profile, newProfile } from './profile.js';
+import type { Settings, Sign } from './rule/settings.js';
+
+/** A limit and the usual level under it, both multiplied by the breach's sign. */
+export interface Threshold {
+  limit: number;
+  floor: number;
+}
+
+/** What has been learned about breaches in one direction. */
+export interface SideMemory {
+  /** When the series last spiked and fell straight back. */
+  collapses: number[];
+  /** Whether a sibling backed the latest reading. */
+  wasBacked: boolean;
+  /** Fading counts of readings, of the series' own clear rises, and of each sibling's moves. */
+  readings: number;
+  rises: number;
+  siblings: { id: number; direction: Sign; moves: number; together: number }[];
+  /** For `rises` and `falls`: each reading of the window that no later one undercuts. */
+  troughs: { t: number; x: number }[];
+}
+
+export interface Health {
+  outOfRange: number;
+  /** Readings in a row with the same value, since when, and the longest such run that was healthy. */
+  flatRun: number;
+  flatSince: number;
+  longestRun: number;
+  /** Fading share of readings that repeated the one before. */
+  repeatShare: number;
+  /** One bit for each of the latest readings: whether it reversed a wild swing. */
+  swings: number;
+  /** Fading mean of the gap to the twin. */
+  twinGap: number;
+}
+
+/** Everything here follows from the readings alone, so it can be rebuilt from storage. */
+export interface Memory {
+  profile: Profile;
+  sides: Partial<Record<Sign, SideMemory>>;
+  health: Health;
+  detector?: DetectorState;
+  /** Readings since the detector last found anything unusual. */
+  calm: number;
+}
+
+export type Doubt =
+  'jump' | 'rate' | 'gap' | 'collapses' | 'habit' | 'range' | 'condition' | 'fault' | 'twin';
+
+/** A sibling that may confirm, by a move of over `times` usual changes. */
+export interface Witness {
+  id: number;
+  direction: Sign;
+  times: number;
+}
+
+/** The latest breach in one direction. It is kept after it ends, as the next may carry on from it. */
+export interface Breach extends Threshold {
+  episode: Episode;
+  /** How many readings breached, and when the last did. */
+  readings: number;
+  lastAt: number;
+  /** For an anomaly rule, what the detector saw. */
+  anomaly?: string;
+  witnesses: Witness[];
+  /** Breaches that recur before their pauses add up count as one. */
+  chain: {
+    startedAt: number;
+    pausedMs: number;
+    largestStep: number;
+    doubts: Partial<Record<Doubt, string>>;
+  };
+  /** When the last event before this breach ended. */
+  lastEventEnd?: number;
+  /** For a sent alert, since when its readings have been clear. */
+  clearSince?: number;
+}
+
+export interface Fault {
+  episode: Episode;
+  /** Good readings in a row. */
+  passed: number;
+  isRecurring: boolean;
+}
+
+export interface MemberState {
+  memory: Memory;
+  arrivals: Arrivals;
+  breaches: Partial<Record<Sign, Breach>>;
+  faults: Partial<Record<Check, Fault>>;
+  /** Silence is counted from this moment on our clock. Undefined when it is not being counted. */
+  quietSince?: number;
+}
+
+export interface Member {
+  series: Series;
+  state: MemberState;
+  sensor: Sensor;
+  /** Undefined for a series that is only there as a sibling. */
+  settingsAt?: (t: number) => Settings;
+  named: { member: Member; moves: 'with' | 'against' | 'either' }[];
+  /** Siblings that may prove, from their past, to be worth listening to. */
+  candidates: Member[];
+  hazards: { member: Member; name: string; above?: number; below?: number }[];
+  twins: Member[];
+  /** The members that this one can confirm. */
+  dependents: Set<Member>;
+  /** Filled by the caller, when the watch asks for it. */
+  upstream: (Upstream & { readings: Readings })[];
+}
+
+export function newMemory(): Memory {
+  const health = {
+    outOfRange: 0,
+    flatRun: 0,
+    flatSince: 0,
+    longestRun: 0,
+    repeatShare: 0,
+    swings: 0,
+    twinGap: 0,
+  };
+  return { profile: newProfile(), sides: {}, health, calm: 0 };
+}
+
+export function newMemberState(): MemberState {
+  return { memory: newMemory(), arrivals: newArrivals(), breaches: {}, faults: {} };
+}
+
+export function sideOf({ state: { memory } }: Member, sign: Sign): SideMemory {
+  return (memory.sides[sign] ??= {
+    collapses: [],
+    wasBacked: false,
+    readings: 0,
+    rises: 0,
+    siblings: [],
+    troughs: [],
+  });
+}
+
+export const profileOf = (member: Member): Profile => member.state.memory.profile;

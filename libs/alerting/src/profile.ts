@@ -1,0 +1,191 @@
+// What a series has been like, in bounded memory. It depends only on the readings, never on a rule.
+import { difference } from '#algorithms';
+
+/** About how many readings the floor, the usual change and learned siblings reach back. */
+export const MEMORY = 3000;
+/** A change is measured over this many readings. */
+export const CHANGE_SPAN = 4;
+/** A clear move is this many usual changes. */
+export const CLEAR_MOVE = 4;
+
+const RECENT = 32;
+const GAPS = 7;
+const SAMPLE = 32;
+const MOVES = 64;
+const WARM_UP = 8;
+const USUAL_QUANTILE = 0.75;
+const FLOOR_QUANTILE = 0.1;
+
+export interface Move {
+  t: number;
+  change: number;
+  /** The change in usual changes. Infinite for a series that has never changed. */
+  times: number;
+}
+
+export interface Profile {
+  count: number;
+  firstTime: number;
+  /** The latest readings, oldest first. */
+  times: number[];
+  values: number[];
+  /** The median of the latest gaps between readings. 0 until there is one. */
+  cadence: number;
+  /** The latest clear moves, so that a sibling's breach can look them up by time. */
+  moves: Move[];
+  /** Counts of changes by size, in quarter octaves. They halve as they age. */
+  sizes: Map<number, number>;
+  weight: number;
+  usual: number;
+  /** Values and their steps, spread evenly over the memory. */
+  sample: { values: number[]; steps: number[]; stride: number; skipped: number };
+  /** The sample's low and high tenth. NaN until the second reading. */
+  low: number;
+  high: number;
+  /** Each step that no later one has matched, oldest first. */
+  records: { t: number; size: number }[];
+  /** When a step as large as the latest was last seen, or else the first reading's time. */
+  unmatchedSince: number;
+}
+
+export function newProfile(): Profile {
+  return {
+    count: 0,
+    firstTime: NaN,
+    times: [],
+    values: [],
+    cadence: 0,
+    moves: [],
+    sizes: new Map(),
+    weight: 0,
+    usual: 0,
+    sample: { values: [], steps: [], stride: 1, skipped: 0 },
+    low: NaN,
+    high: NaN,
+    records: [],
+    unmatchedSince: NaN,
+  };
+}
+
+export function keepLast<T>(items: T[], item: T, limit: number): void {
+  if (items.push(item) > limit) items.shift();
+}
+
+/** Counting back from 0 for the latest. NaN when there is none that old. */
+export function back(items: number[], steps = 0): number {
+  return steps < items.length ? items[items.length - 1 - steps] : NaN;
+}
+
+/** Takes the lower of two ranks, so the answer is always one of the values. */
+export function lowerQuantile(values: number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))];
+}
+
+const NO_CHANGE = -10_000;
+
+function learnSize(profile: Profile, size: number): void {
+  const { sizes } = profile;
+  const bucket = size > 0 ? Math.ceil(4 * Math.log2(size)) : NO_CHANGE;
+  sizes.set(bucket, (sizes.get(bucket) ?? 0) + 1);
+  if (++profile.weight > MEMORY) {
+    profile.weight = 0;
+    for (const [key, count] of sizes) {
+      if (count < 0.25) sizes.delete(key);
+      else {
+        sizes.set(key, count / 2);
+        profile.weight += count / 2;
+      }
+    }
+  }
+  if (profile.count > 64 && profile.count % 16 !== 0) return;
+  // When a series mostly repeats its value but flickers, its smallest change is the usual one.
+  const flickers =
+    profile.weight - (sizes.get(NO_CHANGE) ?? 0) > Math.min(24, 0.1 * profile.weight);
+  let below = 0;
+  for (const key of Int32Array.from(sizes.keys()).sort()) {
+    profile.usual = 2 ** (key / 4);
+    below += sizes.get(key)!;
+    if (below >= USUAL_QUANTILE * profile.weight && (profile.usual > 0 || !flickers)) break;
+  }
+}
+
+/** One reading late, so that no reading is ever compared with itself. */
+function samplePrevious(profile: Profile): void {
+  const { sample, values } = profile;
+  if (++sample.skipped < sample.stride) return;
+  sample.skipped = 0;
+  sample.values.push(back(values));
+  sample.steps.push(difference(back(values), back(values, 1)) || 0);
+  if (sample.values.length > SAMPLE) {
+    const widest = Math.ceil(MEMORY / SAMPLE);
+    const isKept =
+      sample.stride === widest
+        ? (_: number, i: number) => i > 0
+        : (_: number, i: number) => i % 2 === 0;
+    sample.values = sample.values.filter(isKept);
+    sample.steps = sample.steps.filter(isKept);
+    sample.stride = Math.min(2 * sample.stride, widest);
+  }
+  const sorted = Float64Array.from(sample.values).sort();
+  const rank = Math.floor(FLOOR_QUANTILE * (sorted.length - 1));
+  profile.low = sorted[rank];
+  profile.high = sorted[sorted.length - 1 - rank];
+}
+
+function noteRecord(profile: Profile, t: number, size: number): void {
+  const { records } = profile;
+  while (records.length > 0 && records[records.length - 1].size < size) records.pop();
+  profile.unmatchedSince = records.at(-1)?.t ?? profile.firstTime;
+  // When full, the small end goes: it is the large steps that reasons speak of.
+  if (records.length === RECENT || records.at(-1)?.size === size) records.pop();
+  records.push({ t, size });
+}
+
+/** Give readings in time order. */
+export function learn(profile: Profile, t: number, value: number): void {
+  const { times, values } = profile;
+  if (profile.count++ === 0) profile.firstTime = t;
+  else {
+    if (t - back(times) !== profile.cadence) {
+      const latest = [...times.slice(-GAPS), t];
+      profile.cadence = lowerQuantile(
+        latest.slice(1).map((time, i) => time - latest[i]),
+        0.5,
+      );
+    }
+    const change = difference(value, back(values, Math.min(CHANGE_SPAN, values.length) - 1));
+    // The usual change is taken wider while it rests on few readings.
+    const timesUsual = change / (profile.usual * (1 + WARM_UP / profile.count));
+    if (profile.count > WARM_UP && Math.abs(timesUsual) > CLEAR_MOVE) {
+      keepLast(profile.moves, { t, change, times: timesUsual }, MOVES);
+    }
+    learnSize(profile, Math.abs(change));
+    samplePrevious(profile);
+    noteRecord(profile, t, Math.abs(value - back(values)));
+  }
+  keepLast(times, t, RECENT);
+  keepLast(values, value, RECENT);
+}
+
+/** The reading in force at `t`. NaN if it is stale, or too far back to be remembered. */
+export function valueAt({ times, values, cadence }: Profile, t: number): number {
+  const i = times.findLastIndex((time) => time <= t);
+  return i >= 0 && t - times[i] <= 1.5 * cadence ? values[i] : NaN;
+}
+
+/** A move still counts for two more readings. */
+const LAG_READINGS = 2.5;
+
+/** The latest move of over `times` usual changes in a direction, from just before `from` to `to`. */
+export function moveIn(
+  { moves, cadence }: Profile,
+  from: number,
+  to: number,
+  direction: number,
+  times: number,
+): Move | undefined {
+  for (let i = moves.length - 1; i >= 0 && moves[i].t >= from - LAG_READINGS * cadence; i--) {
+    if (moves[i].t <= to && moves[i].times * direction > times) return moves[i];
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+// Joins a rule's preset and roles to the series that a source really has.
+import { seededRandom } from '#algorithms';
+import {
+  InputError,
+  type RuleRequest,
+  type Sensor,
+  type Series,
+  type Tags,
+  quote,
+  selects,
+} from '#domain';
+import { PRESETS } from '../presets/index.js';
+
+export class Knowledge {
+  /** Differs between rules that differ. */
+  readonly digest: number;
+  private readonly sensors: Map<string, Sensor>;
+  /** By lower-case metric name. */
+  private readonly roles = new Map<string, string>();
+
+  /** Throws an `InputError` for a role that the preset does not have. */
+  constructor(readonly rule: RuleRequest) {
+    const preset = Object.entries(
+      typeof rule.preset === 'string' ? PRESETS[rule.preset] : (rule.preset ?? {}),
+    );
+    this.sensors = new Map(preset);
+    this.digest = seededRandom(JSON.stringify(rule))();
+    const assigned = Object.entries(rule.roles ?? {}).map(([a, b]) => {
+      // Whichever side names a role is the role.
+      if (this.sensors.has(a)) return [b, a];
+      if (this.sensors.has(b)) return [a, b];
+      throw new InputError(
+        `roles: the preset has no role ${quote(a)}. It has ${[...this.sensors.keys()].join(', ')}.`,
+      );
+    });
+    for (const [role, { aliases = [] }] of preset) {
+      if (assigned.some(([, taken]) => taken === role)) continue;
+      for (const name of [role, ...aliases]) this.roles.set(name.toLowerCase(), role);
+    }
+    for (const [metric, role] of assigned) this.roles.set(metric.toLowerCase(), role);
+  }
+
+  /** The rule's own `sensor` applies only to the series that it selects. */
+  sensorOf(series: Series, isSelected: boolean): Sensor {
+    const known = this.sensors.get(this.roles.get(series.metric.toLowerCase()) ?? '');
+    if (!isSelected) return known ?? {};
+    const overrides = (this.rule.overrides ?? []).filter((override) => selects(override, series));
+    return Object.assign(
+      {},
+      known,
+      this.rule.sensor,
+      ...overrides.map(({ sensor }) => sensor),
+    ) as Sensor;
+  }
+
+  /** The other series among `all` that a preset or a rule means by this name. */
+  siblings(name: { metric: string; tags?: Tags }, of: Series, all: Series[]): Series[] {
+    return all.filter(
+      (series) =>
+        series !== of &&
+        (series.metric === name.metric ||
+          this.roles.get(series.metric.toLowerCase()) === name.metric) &&
+        selects({ tags: name.tags }, series),
+    );
+  }
+}

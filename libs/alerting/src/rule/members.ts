@@ -1,0 +1,68 @@
+// Chooses which of a source's series a rule must follow, and joins them up.
+import { type Series, selects } from '#domain';
+import { type Member, type MemberState, newMemberState } from '../member.js';
+import type { Knowledge } from './knowledge.js';
+import { settingsOf } from './settings.js';
+
+/** Among more siblings than this, one would often move by chance. They must then be named. */
+const MAX_CANDIDATES = 12;
+
+/** `source` is all the series of one source. Members come in order of id. */
+export function chooseMembers(
+  knowledge: Knowledge,
+  source: Series[],
+  saved?: Map<number, MemberState>,
+): Member[] {
+  const { rule } = knowledge;
+  const members = new Map<Series, Member>();
+  const join = (series: Series): Member => {
+    let member = members.get(series);
+    if (member) return member;
+    const isSelected = selects(rule.select, series);
+    member = {
+      series,
+      state: saved?.get(series.id) ?? newMemberState(),
+      sensor: knowledge.sensorOf(series, isSelected),
+      settingsAt: isSelected ? settingsOf(rule, series) : undefined,
+      named: [],
+      candidates: [],
+      hazards: [],
+      twins: [],
+      dependents: new Set(),
+      upstream: [],
+    };
+    members.set(series, member);
+    return member;
+  };
+
+  const usesEvidence = !rule.when.silent && rule.for === undefined;
+  for (const series of source.filter((one) => selects(rule.select, one))) {
+    const own = join(series);
+    if (!usesEvidence) continue;
+    const find = (name: Parameters<Knowledge['siblings']>[0]) =>
+      knowledge.siblings(name, series, source).map(join);
+    const { confirmedBy, unreliableWhen = [], twin } = own.sensor;
+    own.named = (confirmedBy ?? []).flatMap((name) =>
+      find(name).map((member) => ({ member, moves: name.moves })),
+    );
+    own.hazards = unreliableWhen.flatMap((hazard) =>
+      find(hazard).map((member) => ({ ...hazard, member })),
+    );
+    own.twins = twin ? find(twin) : [];
+    if (
+      own.named.length === 0 &&
+      confirmedBy?.length !== 0 &&
+      source.length <= MAX_CANDIDATES + 1
+    ) {
+      own.candidates = source.filter((other) => other !== series).map(join);
+    }
+    for (const sibling of [
+      ...own.named.map(({ member }) => member),
+      ...own.candidates,
+      ...own.twins,
+    ]) {
+      sibling.dependents.add(own);
+    }
+  }
+  return [...members.values()].sort((a, b) => a.series.id - b.series.id);
+}

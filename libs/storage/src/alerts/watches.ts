@@ -1,0 +1,92 @@
+// What an evaluator reads and saves, apart from the log and the alerts themselves.
+import { deserialize, serialize } from 'node:v8';
+import type { Series } from '#domain';
+import { SERIES_COLUMNS } from '../series.js';
+import { type Sql, chunks, rowSet } from '../sql.js';
+import { PRESUMED_DEAD_MS } from '../status.js';
+
+export interface Head {
+  /** For each partition, its latest entry. */
+  lastSeqs: number[];
+  rulesVersion: number;
+  nowMs: number;
+  /** Since when writes have been taken without a break. Null when no process is taking them. */
+  upSinceMs: number | null;
+}
+
+/** One snapshot: a rule that was answered before any of these entries was written is in the version. */
+export async function readHead(db: Sql): Promise<Head> {
+  const [head] = await db.query<Head>(
+    `SELECT (SELECT json_agg(last_seq ORDER BY partition) FROM log_partitions) AS "lastSeqs",
+       (SELECT version FROM rules_version) AS "rulesVersion", now_ms() AS "nowMs",
+       (SELECT min(since) FROM heartbeats
+        WHERE service = 'ingest-api' AND seen_at >= now_ms() - ${PRESUMED_DEAD_MS}) AS "upSinceMs"`,
+  );
+  return head;
+}
+
+export interface WatchedSeries extends Series {
+  live: boolean;
+  retiredAt: number | null;
+}
+
+const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt"`;
+
+export function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
+  return db.query(`SELECT ${WATCHED} FROM series WHERE partition = $1 ORDER BY id`, [partition]);
+}
+
+export function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeries[]> {
+  return db.query(`SELECT ${WATCHED} FROM series WHERE id = ANY($1) ORDER BY id`, [ids]);
+}
+
+export interface SavedWatch<State> {
+  ruleId: number;
+  source: string;
+  /** The last log entry that the state has taken in. */
+  seq: number;
+  state: State;
+}
+
+export async function loadWatches<State>(db: Sql, partition: number): Promise<SavedWatch<State>[]> {
+  const rows = await db.query<SavedWatch<Buffer>>(
+    'SELECT rule_id AS "ruleId", source, seq, state FROM watches WHERE partition = $1',
+    [partition],
+  );
+  return rows.map((row) => ({ ...row, state: deserialize(row.state) as State }));
+}
+
+const WATCHES = rowSet('w', { ruleId: 'int4', source: 'text', seq: 'int8', state: 'bytea' });
+
+export async function saveWatches(
+  tx: Sql,
+  partition: number,
+  watches: SavedWatch<unknown>[],
+): Promise<void> {
+  for (const chunk of chunks(watches, 500)) {
+    const rows = chunk.map(({ ruleId, source, seq, state }) => ({
+      ruleId,
+      source,
+      seq,
+      state: serialize(state),
+    }));
+    await tx.query(
+      `INSERT INTO watches SELECT ${WATCHES.param(1)}, ${WATCHES.names} FROM ${WATCHES.from}
+       ON CONFLICT (partition, rule_id, md5(source)) DO UPDATE SET seq = excluded.seq, state = excluded.state`,
+      [...WATCHES.values(rows), partition],
+    );
+  }
+}
+
+export async function deleteWatches(
+  tx: Sql,
+  partition: number,
+  watches: Pick<SavedWatch<unknown>, 'ruleId' | 'source'>[],
+): Promise<void> {
+  if (watches.length === 0) return;
+  await tx.query(
+    `DELETE FROM watches WHERE partition = $1 AND (rule_id, md5(source)) IN (
+       SELECT id, md5(name) FROM unnest($2::int4[], $3::text[]) gone(id, name))`,
+    [partition, watches.map(({ ruleId }) => ruleId), watches.map(({ source }) => source)],
+  );
+}
