@@ -44,7 +44,7 @@ describe('stillwell up', () => {
   });
 
   afterAll(async () => {
-    await server.stop();
+    await server?.stop();
     rmSync(parent, { recursive: true });
   });
 
@@ -80,7 +80,7 @@ describe('stillwell up', () => {
   it('refuses a port that another Stillwell answers on', async () => {
     const { port } = new URL(server.url);
     await expect(startStillwell({ env: { STILLWELL_PORT: port } })).rejects.toThrow(
-      `code 1: Port ${port} is already in use`,
+      `code 1: stillwell: Port ${port} is already in use`,
     );
   });
 
