@@ -18,6 +18,8 @@ const LATEST = 0.5;
 const BASELINE_READINGS = 48;
 const FEWEST_BASELINE_READINGS = 4;
 const CLEAR_SPREADS = 6;
+/** The rise must last this many readings, so that a glitch upstream confirms nothing. */
+const LASTING = 3;
 
 /** What must be loaded to judge breaches that start from `from` and are judged up to `to`. */
 export function upstreamRange(
@@ -41,9 +43,9 @@ export function upstreamMoved(
 ): string | undefined {
   for (const { series, travelMs, readings } of member.upstream) {
     const start = firstAtOrAfter(readings.t, episode.startedAt - EARLIEST * travelMs);
-    // One reading more, for a pulse that began at the window's end, but never one from the future.
+    // A little further, for a pulse that began at the window's end, but never one from the future.
     const end = Math.min(
-      firstAtOrAfter(readings.t, t - LATEST * travelMs + 1) + 1,
+      firstAtOrAfter(readings.t, t - LATEST * travelMs + 1) + LASTING - 1,
       firstAtOrAfter(readings.t, t + 1),
     );
     const baseline = readings.v.subarray(Math.max(start - BASELINE_READINGS, 0), start);
@@ -53,15 +55,14 @@ export function upstreamMoved(
       CLEAR_SPREADS * robustSpread(baseline),
       Math.abs(limit - floor) / 2 || 0,
     );
-    for (let i = start + 1; i < end; i++) {
-      // Two readings in a row, so that a glitch upstream confirms nothing.
-      const rise = Math.min(sign * (readings.v[i - 1] - usual), sign * (readings.v[i] - usual));
+    for (let i = start; i + LASTING <= end; i++) {
+      const rise = Math.min(...readings.v.subarray(i, i + LASTING).map((v) => sign * (v - usual)));
       if (rise <= needed) continue;
       const where = formatSeries({
         metric: series.metric,
         tags: JSON.parse(series.source) as Tags,
       });
-      const lead = formatDuration(Math.max(episode.startedAt - readings.t[i - 1], 0));
+      const lead = formatDuration(Math.max(episode.startedAt - readings.t[i], 0));
       return `upstream, ${where} ${sign > 0 ? 'rose' : 'fell'} ${amount(rise, member.sensor)} ${lead} earlier, and the travel time is ${formatDuration(travelMs)}`;
     }
   }

@@ -33,10 +33,10 @@ BEGIN
   IF get_byte(data, 0) <> 1 THEN
     RAISE 'Stored readings have unknown encoding %', get_byte(data, 0);
   END IF;
-  FOR first IN 0 .. stop - 1 BY 32 LOOP
+  FOR head IN 0 .. stop - 1 BY 32 LOOP
     IF get_byte(data, pos) >= 128 THEN
       sizes := get_byte(data, pos + 1);
-      IF first >= skipped THEN
+      IF head >= skipped THEN
         scale := ('1e' || (get_byte(data, pos) - 128))::float8;
         previous := decode_whole(data, pos + 2, sizes >> 4);
         step := decode_whole(data, pos + 2 + (sizes >> 4), sizes & 15);
@@ -45,10 +45,10 @@ BEGIN
     END IF;
     width := get_byte(data, pos);
     pos := pos + 1;
-    IF first < skipped THEN
+    IF head < skipped THEN
       pos := pos + CASE width WHEN 127 THEN 256 ELSE 4 * width END;
     ELSIF width = 127 THEN
-      FOR i IN first - skipped + 1 .. least(first + 32, stop) - skipped LOOP
+      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
         -- SQL cannot read bytes as a double, so rebuild it from its IEEE 754 fields.
         bits := ('x' || encode(substr(data, pos + 1, 8), 'hex'))::bit(64)::int8;
         exponent := (bits >> 52) & 2047;
@@ -60,7 +60,7 @@ BEGIN
       bits := 0;
       held := 0;
       mask := (1::int8 << width) - 1;
-      FOR i IN first - skipped + 1 .. least(first + 32, stop) - skipped LOOP
+      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
         IF width > 0 THEN
           WHILE held < width LOOP
             bits := bits | (get_byte(data, pos)::int8 << held);
