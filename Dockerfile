@@ -18,4 +18,4 @@ RUN chmod 755 /usr/local/bin/stillwell && install -d -o node -g node -m 700 /sec
 USER node
 EXPOSE 4242
 ENTRYPOINT ["stillwell"]
-CMD ["ingest-api"]
+CMD ["service", "ingest-api"]

@@ -86,7 +86,7 @@ services:
 
   ingest-api:
     <<: *service
-    command: ingest-api
+    command: service ingest-api
     ports:
       - 127.0.0.1:${STILLWELL_PORT:-4242}:${STILLWELL_PORT:-4242}
     # The workers listen on no port. /readyz answers for them too.
@@ -101,15 +101,15 @@ services:
 
   map-worker:
     <<: *service
-    command: map-worker
+    command: service map-worker
 
   reduce-worker:
     <<: *service
-    command: reduce-worker
+    command: service reduce-worker
 
   alerts:
     <<: *service
-    command: alerts
+    command: service alerts
 
 volumes:
   secrets:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The image's `stillwell`: creates the secrets, runs one service, or runs the CLI.
+# The image's `stillwell`: the CLI, with two more commands, `create-secrets` and `service NAME`.
 set -eu
 
 if [ "${1:-}" = create-secrets ]; then
@@ -22,8 +22,8 @@ if [ -s /secrets/token ]; then
 fi
 
 case "${1:-}" in
-  ingest-api | map-worker | reduce-worker | alerts)
-    exec node "/app/dist/apps/$1/src/main.js"
+  service)
+    exec node "/app/dist/apps/$2/src/main.js"
     ;;
   *)
     export STILLWELL_URL="${STILLWELL_URL:-http://127.0.0.1:${STILLWELL_PORT:-4242}}"
