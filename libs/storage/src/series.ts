@@ -52,7 +52,8 @@ export class SeriesRegistry {
       ({ field }, i) => !found[i] || (field && !found[i].field) || (live && !found[i].live),
     );
     if (unknown.length > 0) {
-      const distinct = new Map(unknown.toReversed().map((name) => [name.key, name]));
+      const distinct = new Map<string, SeriesKey>();
+      for (const name of unknown) if (!distinct.get(name.key)?.field) distinct.set(name.key, name);
       for (const chunk of chunks([...distinct.values()], 5000))
         await this.register(chunk, live, known);
       found = names.map(({ key }) => known.get(key));

@@ -73,7 +73,7 @@ export function decodeEntry({ count, series_ids, starts, times, vals }: EntryDat
   };
 }
 
-/** One entry for each partition that the batches touch. Later batches win over earlier ones. */
+/** One entry for each partition that the batches touch, in partition order. Later batches win over earlier ones. */
 export function toEntries(batches: PlacedBatch[]): NewEntry[] {
   const groupers = Array.from({ length: PARTITIONS }, () => new Grouper());
   const slots = batches.map(({ batch, places }) => {

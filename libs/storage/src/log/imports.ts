@@ -57,18 +57,16 @@ export class StagedImport {
       if (kept.length === 0)
         throw new InputError('The upload stalled for too long. Send it again.');
       if (!overwrite) await this.refuseChanges(tx);
-      await tx.query('SELECT FROM log_partitions ORDER BY partition FOR NO KEY UPDATE');
       await tx.query(
-        `WITH staged AS (
-           SELECT ctid, partition, row_number() OVER (PARTITION BY partition ORDER BY import_batch) AS n
-           FROM write_log WHERE import_id = $1
-         ), published AS (
-           UPDATE write_log l SET seq = p.last_seq + s.n, import_id = NULL, received_at = now_ms()
-           FROM staged s JOIN log_partitions p USING (partition) WHERE l.import_id = $1 AND l.ctid = s.ctid
+        `WITH taken AS MATERIALIZED (
+           SELECT partition, take_seqs(partition, count(*)) - count(*) AS before
+           FROM write_log WHERE import_id = $1 GROUP BY partition ORDER BY partition
+         ), staged AS (
+           SELECT partition, import_batch, before + row_number() OVER (PARTITION BY partition ORDER BY import_batch) AS seq
+           FROM write_log JOIN taken USING (partition) WHERE import_id = $1
          )
-         UPDATE log_partitions p SET last_seq = last_seq + s.n
-         FROM (SELECT partition, max(n) AS n FROM staged GROUP BY partition) s
-         WHERE p.partition = s.partition`,
+         UPDATE write_log l SET seq = s.seq, import_id = NULL, received_at = now_ms()
+         FROM staged s WHERE l.import_id = $1 AND (l.import_batch, l.partition) = (s.import_batch, s.partition)`,
         [this.id],
       );
     });

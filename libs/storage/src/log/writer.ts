@@ -4,20 +4,11 @@ import { ENTRY_COLUMNS, type PlacedBatch, toEntries } from './entries.js';
 const ENTRIES = rowSet('e', ENTRY_COLUMNS);
 const READINGS_PER_COMMIT = 500_000;
 
-/**
- * The row locks, taken in partition order and held to the commit, number a partition's entries in
- * commit order. A reader that has seen entry n has therefore seen every entry before it.
- */
+/** A reader that has seen entry n has seen every entry before it: see take_seqs. */
 const APPEND = `
-  WITH locked AS (
-    SELECT partition FROM log_partitions WHERE partition = ANY($1::int2[])
-    ORDER BY partition FOR NO KEY UPDATE
-  ), numbered AS (
-    UPDATE log_partitions p SET last_seq = last_seq + 1 FROM locked
-    WHERE p.partition = locked.partition RETURNING p.partition, last_seq
-  ), appended AS (
+  WITH appended AS (
     INSERT INTO write_log (seq, ${ENTRIES.names})
-    SELECT last_seq, ${ENTRIES.names} FROM ${ENTRIES.from} JOIN numbered USING (partition)
+    SELECT take_seqs(partition, 1), ${ENTRIES.names} FROM ${ENTRIES.from} ORDER BY nth
   )
   SELECT pg_notify('log', '') WHERE EXISTS (SELECT FROM rules)`;
 

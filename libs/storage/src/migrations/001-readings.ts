@@ -24,10 +24,21 @@ CREATE TABLE log_partitions (
 ) WITH (fillfactor = 10);
 INSERT INTO log_partitions (partition) SELECT generate_series(0, 7);
 
+-- Takes a partition's next numbers and returns the last. Its row stays locked to the commit, so
+-- entries are numbered in commit order. Call it in partition order, or writers would deadlock.
+CREATE FUNCTION take_seqs(wanted int2, how_many int8) RETURNS int8 LANGUAGE plpgsql AS $$
+DECLARE
+  taken int8;
+BEGIN
+  UPDATE log_partitions SET last_seq = last_seq + how_many WHERE partition = wanted
+    RETURNING last_seq INTO taken;
+  RETURN taken;
+END $$;
+
 -- One row for each reader of each partition. An entry goes once every cursor has passed it.
 CREATE TABLE log_cursors (
   consumer text,
-  partition int2 REFERENCES log_partitions,
+  partition int2,
   seq int8 NOT NULL DEFAULT 0,
   -- An evaluator runs ahead of seq, which is where it would resume after a crash.
   seen_seq int8 NOT NULL DEFAULT 0,
@@ -68,7 +79,7 @@ ALTER TABLE write_log
 
 -- A partition's generation rises with each change to its blocks, made under this row's lock.
 CREATE TABLE generations (
-  partition int2 PRIMARY KEY REFERENCES log_partitions,
+  partition int2 PRIMARY KEY,
   generation int8 NOT NULL DEFAULT 0,
   packed_at int8 NOT NULL DEFAULT 0,
   packed_series int4 NOT NULL DEFAULT 0,

@@ -1,0 +1,83 @@
+// Carries out an analysis in one process, over readings held in memory.
+import { type Catalog, type StepContext, analysisFor } from '#analyses';
+import { type BlockInfo, type Series, runRequestSchema, selects, timeRange } from '#domain';
+
+export interface Stored {
+  metric: string;
+  t: number[];
+  v: number[];
+}
+
+/** All series belong to one source, and are cut into blocks of `blockSize`. */
+export async function runInMemory(body: object, stored: Stored[], blockSize = 8192) {
+  const request = runRequestSchema.parse(body);
+  const all = stored.map(({ metric }, id): Series => ({
+    id,
+    metric,
+    tags: {},
+    source: '{}',
+    partition: 0,
+  }));
+  const blocksOf = ({ id }: Series): BlockInfo[] =>
+    Array.from({ length: Math.ceil(stored[id].t.length / blockSize) }, (_, n) => {
+      const [t, v] = [stored[id].t, stored[id].v].map((column) =>
+        column.slice(n * blockSize, (n + 1) * blockSize),
+      );
+      return {
+        seriesId: id,
+        born: n,
+        first: t[0],
+        last: t.at(-1)!,
+        count: t.length,
+        min: Math.min(...v),
+        max: Math.max(...v),
+      };
+    });
+  const details: unknown[][] = [];
+  const context: StepContext = {
+    listBlocks: async (ranges) =>
+      ranges.map(({ series, from, to, history }) =>
+        blocksOf(series).filter(({ first, last }) => first < to && (history || last >= from)),
+      ),
+    loadBlocks: async (blocks) =>
+      blocks.map(({ seriesId, born }) => {
+        const [t, v] = [stored[seriesId].t, stored[seriesId].v].map((column) =>
+          Float64Array.from(column.slice(born * blockSize, (born + 1) * blockSize)),
+        );
+        return { t, v };
+      }),
+    seriesByIds: async (ids) => ids.map((id) => all[id]),
+    detail: async <Detail>(stage: number, shard: number) =>
+      structuredClone(details[stage][shard]) as Detail,
+  };
+  const catalog: Catalog = {
+    nowMs: 2e12,
+    select: async (selection, range) =>
+      all
+        .filter((series) => selects(selection, series))
+        .map((series) => ({ series, ...timeRange(range) })),
+    sourcesOf: async () => [all],
+    upstreamOf: async () => new Map(),
+  };
+
+  const analysis = analysisFor(request);
+  let inputs = await analysis.plan(request, catalog);
+  for (const stage of analysis.stages) {
+    const mapped = await Promise.all(
+      inputs.map((input) => stage.map(request, structuredClone(input), context)),
+    );
+    details.push(mapped.map(({ detail }) => detail));
+    const reduced = await stage.reduce(
+      request,
+      mapped.map(({ output }) => structuredClone(output)),
+      context,
+    );
+    if (Array.isArray(reduced)) inputs = reduced;
+    else {
+      const rows: Record<string, never>[] = [];
+      for await (const page of reduced.pages) rows.push(...(page as typeof rows));
+      return { rows, summary: reduced.summary as Record<string, never> };
+    }
+  }
+  throw new Error('The last stage gave no result');
+}
