@@ -30,28 +30,29 @@ export function newReadings(arrivals: Arrivals, readings: Readings, nowMs: numbe
   // Once a fast clock is put right, its earlier readings must not hide the true ones.
   const isPutRight =
     arrivals.newest > nowMs + CLOCK_SLACK_MS && readings.t[end - 1] <= nowMs + CLOCK_SLACK_MS;
-  const after = isPutRight ? Math.max(arrivals.newestOnTime, nowMs - HOUR) : arrivals.newest;
+  const after = isPutRight ? Math.max(arrivals.newestOnTime, nowMs - DAY) : arrivals.newest;
   return sliceReadings(readings, firstAtOrAfter(readings.t, after + 1), end);
 }
 
 export function noteArrival(
   arrivals: Arrivals,
-  first: number,
-  last: number,
+  times: ArrayLike<number>,
   nowMs: number,
   cadence: number,
 ): void {
+  const [first, last] = [times[0], times[times.length - 1]];
   const gap = nowMs - (arrivals.at ?? nowMs);
   // Requests in quick succession are one upload.
-  if (arrivals.at !== undefined && gap <= cadence / 2) arrivals.span += last - arrivals.newest;
+  if (arrivals.at !== undefined && gap <= cadence / 2)
+    arrivals.span += Math.max(last - arrivals.newest, 0);
   else {
     if (gap > 0) keepLast(arrivals.gaps, gap, UPLOADS);
     arrivals.span = last - first;
   }
   arrivals.at = nowMs;
   arrivals.newest = last;
-  if (first <= nowMs + CLOCK_SLACK_MS)
-    arrivals.newestOnTime = last <= nowMs + CLOCK_SLACK_MS ? last : Math.max(first, nowMs);
+  const onTime = firstAtOrAfter(times, nowMs + CLOCK_SLACK_MS + 1);
+  if (onTime > 0) arrivals.newestOnTime = times[onTime - 1];
 }
 
 /** How long to expect between uploads. Until a gap is seen, the first upload's span stands in. */

@@ -32,6 +32,8 @@ export class Changes {
   /** Applies a change that must be saved. */
   update(series: Series, episode: Episode, change: Partial<Episode> = {}): void {
     this.touched.set(Object.assign(episode, change), series);
+    // A clock that is put back could end an episode before it began.
+    if (episode.endedAt !== null) episode.endedAt = Math.max(episode.endedAt, episode.startedAt);
   }
 
   /** One change an episode, however much happened to it: nothing is sent until a batch is through. */

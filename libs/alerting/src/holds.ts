@@ -47,16 +47,15 @@ export function holdDeadline(
   const { arrivals } = member.state;
   const arrivedAt = arrivals.at ?? arrivals.newest;
   const nextUpload = 1.5 * Math.max(uploadPeriod(arrivals), profileOf(member).cadence);
+  const isBatched = uploadPeriod(arrivals) > 1.5 * profileOf(member).cadence;
   let left = chain.startedAt + maxHold(member, settings) - arrivals.newest;
   if (settings.forMs !== undefined)
     left = Math.max(
       episode.startedAt + settings.forMs - arrivals.newest,
       nextUpload || UNKNOWN_CADENCE_MS,
     );
-  else if (
-    settings.maxHoldMs === undefined &&
-    uploadPeriod(arrivals) > 2 * profileOf(member).cadence
-  )
+  // Only while there is hold left, or uploads of error codes would put it off for ever.
+  else if (settings.maxHoldMs === undefined && isBatched && left > 0)
     left = Math.max(left, nextUpload);
   return Math.ceil(Math.max(arrivedAt + left, upSinceMs + Math.min(left, CATCH_UP_MS)));
 }

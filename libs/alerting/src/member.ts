@@ -11,16 +11,23 @@ export interface Threshold {
   floor: number;
 }
 
+/** Fading counts of shared readings, of the series' own clear rises, and of a sibling's moves. */
+export interface Kinship {
+  id: number;
+  direction: Sign;
+  readings: number;
+  rises: number;
+  moves: number;
+  together: number;
+}
+
 /** What has been learned about breaches in one direction. */
 export interface SideMemory {
   /** When the series last spiked and fell straight back. */
   collapses: number[];
   /** Whether a sibling backed the latest reading. */
   wasBacked: boolean;
-  /** Fading counts of readings, of the series' own clear rises, and of each sibling's moves. */
-  readings: number;
-  rises: number;
-  siblings: { id: number; direction: Sign; moves: number; together: number }[];
+  siblings: Kinship[];
   /** For `rises` and `falls`: each reading of the window that no later one undercuts. */
   troughs: { t: number; x: number }[];
 }
@@ -52,19 +59,22 @@ export interface Memory {
 export type Doubt =
   'jump' | 'rate' | 'gap' | 'collapses' | 'habit' | 'range' | 'condition' | 'fault' | 'twin';
 
-/** A sibling that may confirm, by a move of over `times` usual changes. */
+/** A sibling that may confirm, by a move in this direction. */
 export interface Witness {
   id: number;
   direction: Sign;
-  times: number;
+  isNamed: boolean;
 }
 
-/** The latest breach in one direction. It is kept after it ends, as the next may carry on from it. */
+/** A breach is kept after it ends, as the next may carry on from it. */
 export interface Breach extends Threshold {
+  sign: Sign;
   episode: Episode;
   /** How many readings breached, and when the last did. */
   readings: number;
   lastAt: number;
+  /** Among its own steps and those leading into it. */
+  largestStep: number;
   /** For an anomaly rule, what the detector saw. */
   anomaly?: string;
   witnesses: Witness[];
@@ -72,7 +82,6 @@ export interface Breach extends Threshold {
   chain: {
     startedAt: number;
     pausedMs: number;
-    largestStep: number;
     doubts: Partial<Record<Doubt, string>>;
   };
   /** When the last event before this breach ended. */
@@ -91,7 +100,10 @@ export interface Fault {
 export interface MemberState {
   memory: Memory;
   arrivals: Arrivals;
+  /** The latest in each direction. */
   breaches: Partial<Record<Sign, Breach>>;
+  /** Glitches that a late sibling may yet confirm, and sent anomalies that a larger one overtook. */
+  earlier: Breach[];
   faults: Partial<Record<Check, Fault>>;
   /** Silence is counted from this moment on our clock. Undefined when it is not being counted. */
   quietSince?: number;
@@ -128,18 +140,20 @@ export function newMemory(): Memory {
 }
 
 export function newMemberState(): MemberState {
-  return { memory: newMemory(), arrivals: newArrivals(), breaches: {}, faults: {} };
+  return { memory: newMemory(), arrivals: newArrivals(), breaches: {}, earlier: [], faults: {} };
 }
 
 export function sideOf({ state: { memory } }: Member, sign: Sign): SideMemory {
   return (memory.sides[sign] ??= {
     collapses: [],
     wasBacked: false,
-    readings: 0,
-    rises: 0,
     siblings: [],
     troughs: [],
   });
+}
+
+export function breachesOf({ state }: Member): Breach[] {
+  return [...state.earlier, ...Object.values(state.breaches)];
 }
 
 export const profileOf = (member: Member): Profile => member.state.memory.profile;

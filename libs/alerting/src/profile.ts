@@ -15,12 +15,15 @@ const MOVES = 64;
 const WARM_UP = 8;
 const USUAL_QUANTILE = 0.75;
 const FLOOR_QUANTILE = 0.1;
+const FLICKER = { readings: 100, share: 0.05 };
 
 export interface Move {
   t: number;
   change: number;
   /** The change in usual changes. Infinite for a series that has never changed. */
   times: number;
+  /** A slight first change in a young series, which may only be its last digit turning. */
+  mayBeFlicker: boolean;
 }
 
 export interface Profile {
@@ -141,6 +144,19 @@ function noteRecord(profile: Profile, t: number, size: number): void {
   records.push({ t, size });
 }
 
+function noteMove(profile: Profile, t: number, value: number, change: number): void {
+  const { count, usual, values } = profile;
+  // The usual change is taken wider while it rests on few readings.
+  const times = change / (usual * (1 + WARM_UP / count));
+  if (count <= WARM_UP || !(Math.abs(times) > CLEAR_MOVE)) return;
+  // Measured from a lone spike, an ordinary reading would seem a move the other way.
+  const isLike = (steps: number) => (value - back(values, steps)) / change > 0.25;
+  if (!isLike(CHANGE_SPAN) && !isLike(CHANGE_SPAN - 2)) return;
+  const mayBeFlicker =
+    usual === 0 && count < FLICKER.readings && Math.abs(change) < FLICKER.share * Math.abs(value);
+  keepLast(profile.moves, { t, change, times, mayBeFlicker }, MOVES);
+}
+
 /** Give readings in time order. */
 export function learn(profile: Profile, t: number, value: number): void {
   const { times, values } = profile;
@@ -154,11 +170,7 @@ export function learn(profile: Profile, t: number, value: number): void {
       );
     }
     const change = difference(value, back(values, Math.min(CHANGE_SPAN, values.length) - 1));
-    // The usual change is taken wider while it rests on few readings.
-    const timesUsual = change / (profile.usual * (1 + WARM_UP / profile.count));
-    if (profile.count > WARM_UP && Math.abs(timesUsual) > CLEAR_MOVE) {
-      keepLast(profile.moves, { t, change, times: timesUsual }, MOVES);
-    }
+    noteMove(profile, t, value, change);
     learnSize(profile, Math.abs(change));
     samplePrevious(profile);
     noteRecord(profile, t, Math.abs(value - back(values)));
@@ -174,7 +186,7 @@ export function valueAt({ times, values, cadence }: Profile, t: number): number 
 }
 
 /** A move still counts for two more readings. */
-const LAG_READINGS = 2.5;
+export const LAG_READINGS = 2.5;
 
 /** The latest move of over `times` usual changes in a direction, from just before `from` to `to`. */
 export function moveIn(

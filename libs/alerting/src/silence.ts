@@ -23,14 +23,15 @@ function periodOf(member: Member): number {
   return arrivals.at === undefined || period === 0 ? Math.max(period, UNKNOWN_PERIOD_MS) : period;
 }
 
+function allowance(member: Member): number {
+  const { silentMs } = member.settingsAt!(member.state.quietSince!);
+  return silentMs ?? Math.max(MISSED_UPLOADS * periodOf(member), SHORTEST_MS);
+}
+
 /** On our clock. Time during which we could not take writes, before `upSinceMs`, does not count. */
 export function silenceDeadline(member: Member, upSinceMs: number): number {
   const { quietSince } = member.state;
-  if (quietSince === undefined) return Infinity;
-  const allowed =
-    member.settingsAt!(quietSince).silentMs ??
-    Math.max(MISSED_UPLOADS * periodOf(member), SHORTEST_MS);
-  return Math.max(quietSince, upSinceMs) + allowed;
+  return quietSince === undefined ? Infinity : Math.max(quietSince, upSinceMs) + allowance(member);
 }
 
 /** Starts counting for a series that was reporting until lately, but has not since the rule was made. */
@@ -47,22 +48,27 @@ export function openSilence(
   changes: Changes,
 ): Silence {
   const quietSince = first.state.quietSince!;
-  const together = members.filter(
-    ({ state }) =>
-      state.quietSince !== undefined && state.quietSince <= quietSince + periodOf(first),
+  const allowed = allowance(first);
+  // A slower series may merely be between readings. It is not named, and leaves when it reports.
+  const others = members.filter(
+    (member) =>
+      member !== first && (member.state.quietSince ?? Infinity) <= quietSince + allowed / 2,
   );
-  // A slower series that is merely between readings is let off again once any of them reports.
-  const silent = [first, ...together.filter((member) => member !== first)];
+  const isOverdue = (member: Member) =>
+    nowMs - member.state.quietSince! >= Math.min(periodOf(member), allowance(member) / 2);
+  const overdue = [first, ...others.filter(isOverdue)];
+  const silent = [first, ...others];
   for (const { state } of silent) state.quietSince = undefined;
 
-  const lastHeard = first.state.arrivals.at ?? back(profileOf(first).times);
+  const lastHeard =
+    first.state.arrivals.at ?? Math.min(back(profileOf(first).times) || quietSince, quietSince);
   const names =
-    silent
+    overdue
       .slice(0, NAMED_SERIES)
       .map(({ series }) => series.metric)
-      .join(', ') + (silent.length > NAMED_SERIES ? ', …' : '');
+      .join(', ') + (overdue.length > NAMED_SERIES ? ', …' : '');
   const who =
-    silent.length === members.length && silent.length > 1 ? `the whole source (${names})` : names;
+    overdue.length === members.length && overdue.length > 1 ? `the whole source (${names})` : names;
   const usual =
     profileOf(first).cadence > 0 && first.state.arrivals.at !== undefined
       ? `, where ${formatDuration(periodOf(first))} is usual`
@@ -80,4 +86,32 @@ export function openSilence(
     reasons: [`nothing has arrived from ${who} for ${formatDuration(nowMs - lastHeard)}${usual}`],
   });
   return { episode, seriesIds: silent.map(({ series }) => series.id) };
+}
+
+/**
+ * Takes a series out of its silence, which ends with the series that it is filed under. Any other
+ * that stays quiet is then counted afresh, and so gets an alert of its own.
+ */
+export function endSilence(
+  silences: Silence[],
+  { series }: Member,
+  members: Map<number, Member>,
+  nowMs: number,
+  changes: Changes,
+  reason?: string,
+): void {
+  const at = silences.findIndex(({ seriesIds }) => seriesIds.includes(series.id));
+  if (at < 0) return;
+  const { episode, seriesIds } = silences[at];
+  if (seriesIds[0] !== series.id) {
+    seriesIds.splice(seriesIds.indexOf(series.id), 1);
+    return;
+  }
+  silences.splice(at, 1);
+  for (const id of seriesIds) {
+    const member = members.get(id);
+    if (member) member.state.quietSince = nowMs;
+  }
+  const reasons = reason ? [...episode.reasons, reason] : episode.reasons;
+  changes.update(series, episode, { state: 'resolved', endedAt: nowMs, reasons });
 }

@@ -1,31 +1,34 @@
 // One rule on one source. Live alerts and backtests drive the same object: it takes time as an
 // argument, sees only the past, and treats equal timestamps as one step.
-import {
-  type Episode,
-  type Readings,
-  type RuleRequest,
-  type Series,
-  type SeriesRange,
-  formatDuration,
-} from '#domain';
+import type { Episode, Readings, RuleRequest, Series, SeriesRange } from '#domain';
 import { newReadings, noteArrival } from './arrivals.js';
-import { judge, seekBacking, send } from './breach.js';
 import { type Change, Changes, isOpen } from './changes.js';
-import { learnCollapse } from './evidence/collapses.js';
-import { checkHealth, nonMeasurement } from './evidence/health.js';
-import { learnSiblings } from './evidence/siblings.js';
-import { trackFaults } from './faults.js';
+import { updateWitnesses } from './evidence/siblings.js';
 import { holdDeadline } from './holds.js';
-import { type Breach, type Member, type MemberState, newMemory, profileOf } from './member.js';
-import { back, learn } from './profile.js';
+import {
+  type Breach,
+  type Member,
+  type MemberState,
+  breachesOf,
+  newMemory,
+  profileOf,
+} from './member.js';
+import { back } from './profile.js';
 import type { Knowledge } from './rule/knowledge.js';
 import { chooseMembers } from './rule/members.js';
-import type { Sign } from './rule/settings.js';
-import { detect, fixedLimit, thresholdOf } from './rule/threshold.js';
-import { type Silence, expectReadings, openSilence, silenceDeadline } from './silence.js';
+import { SIGNS } from './rule/settings.js';
+import { fixedLimit } from './rule/threshold.js';
+import {
+  type Silence,
+  endSilence,
+  expectReadings,
+  openSilence,
+  silenceDeadline,
+} from './silence.js';
+import { step } from './step.js';
 import { type Part, eachTimestamp } from './timestamps.js';
+import { expire, seekBacking } from './verdict.js';
 
-const SIGNS: Sign[] = [1, -1];
 /** Enough for the longest memory, which is the anomaly detector's. */
 export const WARM_UP_READINGS = 4200;
 
@@ -54,9 +57,13 @@ export class Watch {
     this.byId = new Map(this.members.map((member) => [member.series.id, member]));
     this.selected = this.members.filter(({ settingsAt }) => settingsAt);
     for (const { state, settingsAt } of this.members) {
-      if (!settingsAt || rule.when.silent) Object.assign(state, { breaches: {}, faults: {} });
+      if (!settingsAt || rule.when.silent)
+        Object.assign(state, { breaches: {}, earlier: [], faults: {} });
       if (!settingsAt || !rule.when.silent) state.quietSince = undefined;
     }
+    const isNew = (id: number) => !saved?.members.has(id);
+    for (const member of this.selected)
+      for (const breach of breachesOf(member)) updateWitnesses(member, breach, isNew);
     this.state = {
       digest: knowledge.digest,
       members: new Map(this.members.map(({ series, state }) => [series.id, state])),
@@ -67,7 +74,7 @@ export class Watch {
         !saved ||
         saved.isCold ||
         saved.digest !== knowledge.digest ||
-        this.members.some(({ series }) => !saved.members.has(series.id)),
+        this.members.some(({ series }) => isNew(series.id)),
     };
   }
 
@@ -101,18 +108,14 @@ export class Watch {
   warm(history: Readings[]): void {
     for (const { state } of this.members) state.memory = newMemory();
     const parts = this.members.map((member, i) => ({ member, readings: history[i] }));
-    eachTimestamp(parts, (t, members, values) => this.step(t, members, values, false));
+    eachTimestamp(parts, step);
     this.state.isCold = false;
   }
 
   /** Judges one arrival as a whole, and returns what it changed. */
   receive(parts: Part[], nowMs: number): Change[] {
-    eachTimestamp(parts, (t, members, values) => this.step(t, members, values, true));
-    for (const {
-      member,
-      readings: { t },
-    } of parts)
-      this.noteArrival(member, t[0], t[t.length - 1], nowMs);
+    eachTimestamp(parts, (t, members, values) => step(t, members, values, this.changes));
+    for (const { member, readings } of parts) this.noteArrival(member, readings.t, nowMs);
     return this.changes.take(nowMs);
   }
 
@@ -120,8 +123,8 @@ export class Watch {
   replay(parts: Part[], onChange: (change: Change) => void): void {
     eachTimestamp(parts, (t, members, values) => {
       this.runClock(t, onChange);
-      this.step(t, members, values, true);
-      for (const member of members) this.noteArrival(member, t, t, t);
+      step(t, members, values, this.changes);
+      for (const member of members) this.noteArrival(member, [t], t);
       this.changes.take(t).forEach(onChange);
     });
   }
@@ -137,7 +140,7 @@ export class Watch {
     let earliest = Infinity;
     for (const member of this.selected)
       earliest = Math.min(earliest, silenceDeadline(member, upSinceMs));
-    this.eachPending((member, _, breach) => {
+    this.eachPending((member, breach) => {
       earliest = Math.min(
         earliest,
         holdDeadline(member, member.settingsAt!(breach.lastAt), breach, upSinceMs),
@@ -149,22 +152,12 @@ export class Watch {
   /** Call this only once every reading that arrived before `nowMs` has been received. */
   tick(nowMs: number, upSinceMs = -Infinity): Change[] {
     const { changes } = this;
-    this.eachPending((member, sign, breach) => {
-      const side = { member, settings: member.settingsAt!(breach.lastAt), sign, changes };
-      if (
-        seekBacking(side, breach, breach.lastAt) ||
-        holdDeadline(member, side.settings, breach, upSinceMs) > nowMs
-      )
-        return;
-      const waited = formatDuration(
-        nowMs - (member.state.arrivals.at ?? nowMs) + breach.lastAt - breach.chain.startedAt,
-      );
-      send(
-        side,
-        breach,
-        `no reading ended it within ${waited}, though nothing confirmed it`,
-        false,
-      );
+    this.eachPending((member, breach) => {
+      const { sign, lastAt } = breach;
+      const side = { member, settings: member.settingsAt!(lastAt), sign, changes };
+      if (seekBacking(side, breach, lastAt)) return;
+      if (holdDeadline(member, side.settings, breach, upSinceMs) <= nowMs)
+        expire(side, breach, nowMs);
     });
     for (const member of this.selected) {
       if (silenceDeadline(member, upSinceMs) <= nowMs)
@@ -177,7 +170,7 @@ export class Watch {
   breachSpans(parts: Part[]): Map<Member, { from: number; to: number }> {
     const spans = new Map<Member, { from: number; to: number }>();
     if (this.rule.for !== undefined || this.rule.when.silent) return spans;
-    this.eachPending((member, _, { episode, lastAt }) =>
+    this.eachPending((member, { episode, lastAt }) =>
       spans.set(member, { from: episode.startedAt, to: lastAt }),
     );
     for (const {
@@ -209,16 +202,24 @@ export class Watch {
     const retired = this.selected.filter(
       ({ series, state }) => (retiredAt(series) ?? -Infinity) > (state.arrivals.at ?? -Infinity),
     );
-    for (const member of retired) this.endSilence(member, nowMs, 'the source was retired');
+    for (const member of retired)
+      endSilence(
+        this.state.silences,
+        member,
+        this.byId,
+        nowMs,
+        this.changes,
+        'the source was retired',
+      );
     for (const { state } of retired) state.quietSince = undefined;
     return this.changes.take(nowMs);
   }
 
   /** Every episode that is pending or firing. */
   openEpisodes(): { series: Series; episode: Episode }[] {
-    const own = this.selected.flatMap(({ series, state }) =>
-      [...Object.values(state.breaches), ...Object.values(state.faults)].map(({ episode }) => ({
-        series,
+    const own = this.selected.flatMap((member) =>
+      [...breachesOf(member), ...Object.values(member.state.faults)].map(({ episode }) => ({
+        series: member.series,
         episode,
       })),
     );
@@ -229,84 +230,19 @@ export class Watch {
     return [...own, ...silences].filter(({ episode }) => isOpen(episode));
   }
 
-  private eachPending(visit: (member: Member, sign: Sign, breach: Breach) => void): void {
+  private eachPending(visit: (member: Member, breach: Breach) => void): void {
     for (const member of this.selected) {
       for (const sign of SIGNS) {
         const breach = member.state.breaches[sign];
-        if (breach?.episode.state === 'pending') visit(member, sign, breach);
+        if (breach?.episode.state === 'pending') visit(member, breach);
       }
     }
   }
 
-  private noteArrival(member: Member, first: number, last: number, nowMs: number): void {
-    noteArrival(member.state.arrivals, first, last, nowMs, profileOf(member).cadence);
+  private noteArrival(member: Member, times: ArrayLike<number>, nowMs: number): void {
+    noteArrival(member.state.arrivals, times, nowMs, profileOf(member).cadence);
     if (!this.rule.when.silent) return;
-    this.endSilence(member, nowMs);
+    endSilence(this.state.silences, member, this.byId, nowMs, this.changes);
     member.state.quietSince = nowMs;
-  }
-
-  /** Any series of the silence that stays quiet is counted afresh, and so gets an alert of its own. */
-  private endSilence(member: Member, nowMs: number, reason?: string): void {
-    const at = this.state.silences.findIndex(({ seriesIds }) =>
-      seriesIds.includes(member.series.id),
-    );
-    if (at < 0) return;
-    const [{ episode, seriesIds }] = this.state.silences.splice(at, 1);
-    const members = seriesIds.flatMap((id) => this.byId.get(id) ?? []);
-    for (const { state } of members) state.quietSince = nowMs;
-    const reasons = reason ? [...episode.reasons, reason] : episode.reasons;
-    this.changes.update(members[0].series, episode, { state: 'resolved', endedAt: nowMs, reasons });
-  }
-
-  /** Every series learns its reading before any is judged, so their order does not matter. */
-  private step(t: number, members: Member[], values: number[], isLive: boolean): void {
-    const { changes } = this;
-    const measured = members.filter((member, i) => {
-      const settings = member.settingsAt?.(t);
-      const isPlain = settings && (settings.forMs !== undefined || settings.when.silent);
-      const findings = isPlain ? undefined : nonMeasurement(member, values[i]);
-      if (!findings) learn(profileOf(member), t, values[i]);
-      else if (isLive && settings) trackFaults(member, settings, findings, t, values[i], changes);
-      return !findings;
-    });
-    for (const member of measured)
-      if (member.settingsAt && !this.rule.when.silent) this.assess(member, t, isLive);
-    if (!isLive) return;
-
-    // Siblings can arrive in separate requests: late evidence can still confirm, but never retract.
-    for (const sibling of measured) {
-      for (const member of sibling.dependents) {
-        for (const sign of SIGNS) {
-          const breach = member.state.breaches[sign];
-          if (
-            !breach ||
-            breach.episode.verdict === 'event' ||
-            t > (breach.episode.endedAt ?? Infinity)
-          )
-            continue;
-          const settings = member.settingsAt!(t);
-          if (settings.forMs === undefined && !measured.includes(member))
-            seekBacking({ member, settings, sign, changes }, breach, t);
-        }
-      }
-    }
-  }
-
-  private assess(member: Member, t: number, isLive: boolean): void {
-    const { changes } = this;
-    const settings = member.settingsAt!(t);
-    const hasVerdicts = settings.forMs === undefined;
-    const findings = hasVerdicts ? checkHealth(member) : {};
-    if (isLive) trackFaults(member, settings, findings, t, back(profileOf(member).values), changes);
-    const anomaly = settings.when.anomaly ? detect(member) : undefined;
-    for (const sign of SIGNS) {
-      const isWatched = settings.signs.includes(sign);
-      const threshold = isWatched ? thresholdOf(member, settings, sign, anomaly) : undefined;
-      if (hasVerdicts && threshold && !anomaly) learnCollapse(member, sign, threshold);
-      // A breach from before the season or the rule changed must still be able to end.
-      if (isLive && (threshold || member.state.breaches[sign]))
-        judge({ member, settings, sign, changes }, threshold, anomaly);
-      if (hasVerdicts && isWatched) learnSiblings(member, sign, anomaly ? undefined : threshold);
-    }
   }
 }

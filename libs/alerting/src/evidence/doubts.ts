@@ -2,13 +2,15 @@
 import { nearestDistance } from '#algorithms';
 import { durationMs, formatDuration } from '#domain';
 import { type Doubt, type Member, type Threshold, profileOf, sideOf } from '../member.js';
-import { back, valueAt } from '../profile.js';
+import { CLEAR_MOVE, back, valueAt } from '../profile.js';
 import type { Sign } from '../rule/settings.js';
-import { amount, plural, round } from '../words.js';
+import { amount, plural, reading, round } from '../words.js';
 import { COLLAPSE_DAYS, habitDays } from './collapses.js';
 import { outOfRange } from './health.js';
 import { nameOf } from './siblings.js';
 
+/** A jump stands out by this share of the way from floor to limit, as it may only just pass it. */
+const JUMP_SHARE = 0.8;
 const HABIT_DAYS = 2;
 /** A pause of this many cadences is a gap. Probes often read wrong as they start up. */
 const GAP_CADENCES = 4;
@@ -24,16 +26,18 @@ interface Reading extends Threshold {
 
 const DOUBTS: Record<Doubt, (member: Member, reading: Reading) => string | undefined> = {
   jump(member, { sign, t, step, limit, floor }) {
-    const { sample, unmatchedSince, cadence } = profileOf(member);
+    const { sample, unmatchedSince, cadence, usual } = profileOf(member);
     // The sampling outlier score: how far the step is from the nearest of a sample of past steps.
     const score = nearestDistance(Float64Array.from(sample.steps).sort(), sign * step);
-    // Any step that covers most of the way is doubted too, for it may not have cleared the limit by much.
-    if (!(step > 0 && score > 0.8 * Math.abs(limit - floor))) return undefined;
+    // An earlier spike in the sample must not make this one ordinary.
+    const surprise = Math.max(score, step - CLEAR_MOVE * usual);
+    if (!(step > 0 && surprise > JUMP_SHARE * Math.abs(limit - floor))) return undefined;
     const record =
       t - unmatchedSince > 10 * cadence
         ? `, the largest in ${formatDuration(t - unmatchedSince)}`
         : '';
-    return `${sign > 0 ? 'jumped' : 'dropped'} ${amount(step, member.sensor)} in one reading${record} (outlier score ${round(score)})`;
+    const outlier = score === surprise ? ` (outlier score ${round(score)})` : '';
+    return `${sign > 0 ? 'jumped' : 'dropped'} ${amount(step, member.sensor)} in one reading${record}${outlier}`;
   },
   rate({ sensor }, { step, gapMs }) {
     const { by, within } = sensor.fastestChange ?? {};
@@ -78,7 +82,7 @@ const DOUBTS: Record<Doubt, (member: Member, reading: Reading) => string | undef
     const twin = member.twins.find(isApart);
     return (
       twin &&
-      `its twin ${nameOf(twin, member)} reads ${amount(valueAt(profileOf(twin), t), member.sensor)}`
+      `its twin ${nameOf(twin, member)} reads ${reading(valueAt(profileOf(twin), t), member.sensor)}`
     );
   },
 };

@@ -2,7 +2,7 @@
 import { type Check, type Sensor, formatDuration } from '#domain';
 import { type Member, profileOf } from '../member.js';
 import { MEMORY, back, valueAt } from '../profile.js';
-import { amount } from '../words.js';
+import { amount, reading } from '../words.js';
 import { nameOf } from './siblings.js';
 
 /** All negative: a positive code such as 9999 could be a real reading, or a sensor at its maximum. */
@@ -26,14 +26,14 @@ export function nonMeasurement(member: Member, value: number): Findings | undefi
   const { min = -Infinity, max = Infinity } = sensor.possible ?? {};
   if (value >= min && value <= max) return undefined;
   return {
-    impossible: `read ${amount(value, sensor)}, and nothing ${value < min ? `below ${min}` : `above ${max}`} is possible`,
+    impossible: `read ${reading(value, sensor)}, and nothing ${value < min ? `below ${min}` : `above ${max}`} is possible`,
   };
 }
 
 export function outOfRange(sensor: Sensor, value: number): string | undefined {
   const { min = -Infinity, max = Infinity } = sensor.range ?? {};
   if (value > min && value < max) return undefined;
-  return `${amount(value, sensor)} is at or past the sensor's ${value <= min ? `minimum of ${min}` : `maximum of ${max}`}`;
+  return `${reading(value, sensor)} is at or past the sensor's ${value <= min ? `minimum of ${min}` : `maximum of ${max}`}`;
 }
 
 /** A run of one value is a fault only if this series' own past makes it implausible. */
@@ -56,12 +56,11 @@ function flatLine(member: Member): string | undefined {
     health.flatSince = t;
     return undefined;
   }
-  if (
-    !isImplausible(++health.flatRun) ||
-    value === 0 ||
-    restsAt === 'any' ||
-    restsAt.includes(value)
-  )
+  // In time the frozen value is all that is remembered of the series, and that is no recovery.
+  const known = member.state.faults['flat-line']?.episode;
+  health.flatRun++;
+  if (known?.state === 'firing' && known.value === value) return known.reasons[0];
+  if (!isImplausible(health.flatRun) || value === 0 || restsAt === 'any' || restsAt.includes(value))
     return undefined;
   // A solar sensor at night and an idle host both rest at the bottom of their range.
   if (profile.sample.values.every((sampled) => sampled >= value)) return undefined;
@@ -90,7 +89,11 @@ function drift(member: Member): string | undefined {
   if (!twin) return undefined;
   const { health, profile } = member.state.memory;
   const { tolerance } = member.sensor.twin!;
-  const gap = back(profile.values) - valueAt(profileOf(twin), back(profile.times));
+  // The twin's reading may be on its way, and on a slope its last one would look like a gap.
+  const t = back(profile.times);
+  const at = Math.min(t, back(profileOf(twin).times));
+  const isFresh = !Number.isNaN(valueAt(profileOf(twin), t));
+  const gap = isFresh ? valueAt(profile, at) - valueAt(profileOf(twin), at) : NaN;
   // Clipped, so that one spike in either sensor is not drift.
   if (!Number.isNaN(gap))
     health.twinGap +=

@@ -8,9 +8,17 @@ import {
   profileOf,
   sideOf,
 } from '../member.js';
-import { CHANGE_SPAN, CLEAR_MOVE, MEMORY, back, moveIn, valueAt } from '../profile.js';
-import type { Sign } from '../rule/settings.js';
-import { amount, round } from '../words.js';
+import {
+  CHANGE_SPAN,
+  CLEAR_MOVE,
+  LAG_READINGS,
+  MEMORY,
+  back,
+  moveIn,
+  valueAt,
+} from '../profile.js';
+import { SIGNS, type Sign } from '../rule/settings.js';
+import { amount, reading, round } from '../words.js';
 
 /** A sibling that nobody named must move this far, in usual changes. */
 const UNNAMED_MOVE = 2 * CLEAR_MOVE;
@@ -18,10 +26,9 @@ const UNNAMED_MOVE = 2 * CLEAR_MOVE;
 const LIFT = 4;
 /** or else hardly ever move. */
 const RARE_SHARE = 0.01;
-/** A sibling that has never changed needs this many readings, or its first flicker would count. */
-const FLAT_SIBLING_READINGS = 100;
+/** A sibling may lead the breach by this many readings, and still count as one that hardly moves. */
+const LEAD_READINGS = 3;
 const FADE = 1 - 1 / MEMORY;
-const SIGNS: Sign[] = [1, -1];
 
 export const nameOf = ({ series }: Member, beside: Member) =>
   series.metric === beside.series.metric ? formatSeries(series) : series.metric;
@@ -36,46 +43,63 @@ export function learnSiblings(member: Member, sign: Sign, threshold: Threshold |
     !threshold ||
     sign * back(own.values) - threshold.floor > (threshold.limit - threshold.floor) / 4;
   const rose = isHigh && moveIn(own, t, t, sign, CLEAR_MOVE) !== undefined;
-  side.readings = side.readings * FADE + 1;
-  side.rises = side.rises * FADE + Number(rose);
   member.candidates.forEach((candidate, c) => {
+    const profile = profileOf(candidate);
+    // Its upload may be still to come, which is not the same as keeping still.
+    const hasReported = back(profile.times) >= t - LAG_READINGS * profile.cadence;
     SIGNS.forEach((direction, d) => {
       const { id } = candidate.series;
-      const link = (side.siblings[2 * c + d] ??= { id, direction, moves: 0, together: 0 });
-      const moved = moveIn(profileOf(candidate), t, t, direction, UNNAMED_MOVE) !== undefined;
-      link.moves = link.moves * FADE + Number(moved);
-      link.together = link.together * FADE + Number(moved && rose);
+      const kin = (side.siblings[2 * c + d] ??= {
+        id,
+        direction,
+        readings: 0,
+        rises: 0,
+        moves: 0,
+        together: 0,
+      });
+      if (!hasReported) return;
+      const moved = moveIn(profile, t, t, direction, UNNAMED_MOVE) !== undefined;
+      kin.readings = kin.readings * FADE + 1;
+      kin.rises = kin.rises * FADE + Number(rose);
+      kin.moves = kin.moves * FADE + Number(moved);
+      kin.together = kin.together * FADE + Number(moved && rose);
     });
   });
 }
 
-/** Take these as a breach begins, so that it cannot vouch for its own witness. */
-export function witnessesOf(member: Member, sign: Sign): Witness[] {
-  const named = member.named.flatMap(({ member: sibling, moves }) =>
+function namedWitnesses({ named }: Member, sign: Sign): Witness[] {
+  return named.flatMap(({ member: { series }, moves }) =>
     SIGNS.filter(
       (direction) => moves === 'either' || (direction === sign) === (moves === 'with'),
-    ).map((direction) => ({
-      id: sibling.series.id,
-      direction,
-      times: CLEAR_MOVE,
-    })),
+    ).map((direction) => ({ id: series.id, direction, isNamed: true })),
   );
-  const { siblings, readings, rises } = sideOf(member, sign);
-  const learned = siblings.filter(({ id, moves, together }) => {
-    const sibling = siblingOf(member, id);
-    if (
-      !sibling ||
-      (profileOf(sibling).usual === 0 && profileOf(sibling).count < FLAT_SIBLING_READINGS)
-    )
-      return false;
-    return (
-      moves <= RARE_SHARE * readings ||
-      (together >= 0.5 && together * readings >= LIFT * moves * rises)
-    );
-  });
+}
+
+/** Take these as a breach begins, so that it cannot vouch for its own witness. */
+export function witnessesOf(member: Member, sign: Sign): Witness[] {
+  const learned = sideOf(member, sign).siblings.filter(
+    ({ readings, rises, moves, together }) =>
+      moves <= Math.max(RARE_SHARE * readings, LEAD_READINGS) ||
+      (together >= 0.5 && together * readings >= LIFT * moves * rises),
+  );
   return [
-    ...named,
-    ...learned.map(({ id, direction }) => ({ id, direction, times: UNNAMED_MOVE })),
+    ...namedWitnesses(member, sign),
+    ...learned.map(({ id, direction }) => ({ id, direction, isNamed: false })),
+  ];
+}
+
+/** Lets a breach hear the siblings that a changed rule names, and those that have only now appeared. */
+export function updateWitnesses(
+  member: Member,
+  breach: Breach,
+  isNew: (id: number) => boolean,
+): void {
+  const newcomers = member.candidates.map(({ series }) => series.id).filter(isNew);
+  const isCandidate = (id: number) => member.candidates.some(({ series }) => series.id === id);
+  breach.witnesses = [
+    ...namedWitnesses(member, breach.sign),
+    ...breach.witnesses.filter(({ id, isNamed }) => !isNamed && isCandidate(id)),
+    ...newcomers.flatMap((id) => SIGNS.map((direction) => ({ id, direction, isNamed: false }))),
   ];
 }
 
@@ -94,15 +118,16 @@ export function siblingMoved(
   to: number,
   factor: number,
 ): string | undefined {
-  for (const { id, direction, times } of witnesses) {
+  for (const { id, direction, isNamed } of witnesses) {
+    const times = isNamed ? CLEAR_MOVE : UNNAMED_MOVE;
     const sibling = siblingOf(member, id);
     const move = sibling && moveIn(profileOf(sibling), from, to, direction, times * factor);
-    if (!move) continue;
+    if (!move || (move.mayBeFlicker && !isNamed)) continue;
     const usual = Number.isFinite(move.times)
-      ? `against a usual ${round(move.change / move.times)}`
+      ? `where ${round(move.change / move.times)} is usual`
       : 'having been flat';
     const size = amount(Math.abs(move.change), sibling.sensor);
-    return `${nameOf(sibling, member)} moved too: it ${direction > 0 ? 'rose' : 'fell'} ${size} in ${CHANGE_SPAN} readings, ${usual}`;
+    return `${nameOf(sibling, member)} moved too: it ${direction > 0 ? 'rose' : 'fell'} ${size} within ${CHANGE_SPAN} readings, ${usual}`;
   }
   return undefined;
 }
@@ -116,7 +141,7 @@ export function twinAgrees(
   const twin = member.twins.find((other) => sign * valueAt(profileOf(other), t) > limit);
   return (
     twin &&
-    `its twin ${nameOf(twin, member)} reads ${amount(valueAt(profileOf(twin), t), member.sensor)} too`
+    `its twin ${nameOf(twin, member)} reads ${reading(valueAt(profileOf(twin), t), member.sensor)} too`
   );
 }
 

@@ -11,6 +11,7 @@ import {
 
 /** 1 for a breach upwards and -1 for one downwards. Multiplied by it, every breach is upwards. */
 export type Sign = 1 | -1;
+export const SIGNS: Sign[] = [1, -1];
 
 export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clear'> {
   signs: Sign[];
