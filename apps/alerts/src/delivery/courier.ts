@@ -1,5 +1,14 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { type Alert, type Channel, DAY, HOUR, SECOND, matches, messageOf, selects } from '#domain';
+import {
+  type Alert,
+  type Channel,
+  DAY,
+  MINUTE,
+  SECOND,
+  matches,
+  messageOf,
+  selects,
+} from '#domain';
 import { Background, Logger, type Loop, Queues } from '#platform';
 import {
   type Attempt,
@@ -17,6 +26,8 @@ import { EmailChannel } from './email.js';
 import { WebhookChannel } from './webhook.js';
 
 const ATTEMPTS_AT_ONCE = 100;
+/** Later messages wait behind a failed one, so a mended receiver must be noticed soon. */
+const LONGEST_BACKOFF_MS = 5 * MINUTE;
 const GIVE_UP_MS = 3 * DAY;
 
 function wants({ match }: Subscriber, alert: Alert): boolean {
@@ -27,9 +38,9 @@ function wants({ match }: Subscriber, alert: Alert): boolean {
   );
 }
 
-/** Doubles from a second to an hour, with jitter so that retries do not arrive together. */
+/** Doubles from a second, with jitter so that retries do not arrive together. */
 function backoffMs(attempt: number, notBeforeMs = 0): number {
-  const wait = Math.min(2 ** attempt * SECOND, HOUR) * (0.75 + Math.random() / 2);
+  const wait = Math.min(2 ** attempt * SECOND, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 2);
   return Math.round(Math.max(wait, Math.min(notBeforeMs, DAY)));
 }
 

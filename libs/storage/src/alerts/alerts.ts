@@ -19,7 +19,10 @@ const CHANGES = rowSet('c', {
   announce: 'bool',
 });
 
-/** Saves each alert's latest form, and puts the announced ones in the outbox, in the order given. */
+/**
+ * Saves each alert's latest form, and puts the announced ones in the outbox, in the order given.
+ * An alert keeps the rule name that it began with, as receivers know it by that.
+ */
 export async function saveAlerts(tx: Sql, changes: AlertChange[]): Promise<void> {
   if (changes.length === 0) return;
   const rows = changes.map(({ seriesId, alert, announce }) => ({
@@ -35,11 +38,13 @@ export async function saveAlerts(tx: Sql, changes: AlertChange[]): Promise<void>
        INSERT INTO alerts (rule_id, series_id, started_at, body)
        SELECT DISTINCT ON (started_at, rule_id, series_id, fault) rule_id, series_id, started_at, body FROM c
        ORDER BY started_at, rule_id, series_id, fault, nth DESC
-       ON CONFLICT (series_id, started_at, fault, rule_id) DO UPDATE SET body = excluded.body
-       RETURNING id, rule_id, series_id, started_at, fault
+       ON CONFLICT (series_id, started_at, fault, rule_id) DO UPDATE
+         SET body = jsonb_set(excluded.body, '{rule}', alerts.body -> 'rule')
+       RETURNING id, rule_id, series_id, started_at, fault, body -> 'rule' AS rule
      )
      INSERT INTO outbox (alert)
-     SELECT ${ALERT} FROM c JOIN saved USING (rule_id, series_id, started_at, fault) WHERE announce ORDER BY nth`,
+     SELECT jsonb_set(${ALERT}, '{rule}', rule)
+     FROM c JOIN saved USING (rule_id, series_id, started_at, fault) WHERE announce ORDER BY nth`,
     CHANGES.values(rows),
   );
 }

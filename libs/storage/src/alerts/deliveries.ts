@@ -13,6 +13,8 @@ import { type Sql, lock, rowSet } from '../sql.js';
 const ALERTS_PER_DISPATCH = 500;
 /** An attempt that was queued this long ago and has not been recorded is queued again. */
 const REQUEUE_MS = 10 * SECOND;
+/** So that a receiver that hangs cannot take up every worker. */
+const ATTEMPTS_PER_SUBSCRIPTION = 16;
 
 const NEW_DELIVERIES = rowSet('n', { outbox_id: 'int8', subscription_id: 'int4' });
 
@@ -65,7 +67,8 @@ export async function dispatchOutbox(db: Database, wants: Wants): Promise<boolea
          CASE WHEN a.fault = '' THEN a.id::text ELSE concat_ws(' ', a.series_id, a.started_at, a.fault) END AS topic,
          ARRAY(
            SELECT subscription_id FROM alerts same JOIN deliveries ON alert_id = same.id
-           WHERE a.fault <> '' AND (same.series_id, same.started_at, same.fault) = (a.series_id, a.started_at, a.fault)
+           WHERE a.fault <> '' AND (same.series_id, same.fault) = (a.series_id, a.fault)
+             AND (same.started_at = a.started_at OR (same.started_at < a.started_at AND same.state = 'firing'))
          ) AS aware
        FROM outbox o JOIN alerts a ON a.id = (o.alert ->> 'id')::int8
        ORDER BY o.id LIMIT ${ALERTS_PER_DISPATCH}`,
@@ -76,9 +79,11 @@ export async function dispatchOutbox(db: Database, wants: Wants): Promise<boolea
     const deliveries = address(rows, subscribers, wants);
     await tx.query(
       `WITH taken AS (DELETE FROM outbox WHERE id = ANY(${NEW_DELIVERIES.param(1)}) RETURNING *)
-       INSERT INTO deliveries (alert_id, subscription_id, alert)
-       SELECT (alert ->> 'id')::int8, subscription_id, alert
-       FROM ${NEW_DELIVERIES.from} JOIN taken ON taken.id = outbox_id ORDER BY nth`,
+       INSERT INTO deliveries (alert_id, rule_id, series_id, subscription_id, alert)
+       SELECT a.id, a.rule_id, a.series_id, subscription_id, alert
+       FROM ${NEW_DELIVERIES.from} JOIN taken ON taken.id = outbox_id
+         JOIN alerts a ON a.id = (alert ->> 'id')::int8
+       ORDER BY nth`,
       [...NEW_DELIVERIES.values(deliveries), rows.map(({ id }) => id)],
     );
     return rows.length === ALERTS_PER_DISPATCH;
@@ -91,17 +96,27 @@ export interface Attempt {
   attempt: number;
 }
 
-/** The attempts to queue now. A message waits for earlier ones about its alert to the same place. */
+/**
+ * The attempts to queue now. A message waits for earlier ones on its rule and series to the same
+ * place: their alerts share a fingerprint, so an old "resolved" would close a newer alert.
+ */
 export function takeDueAttempts(db: Sql): Promise<Attempt[]> {
+  const isDue = `state = 'pending' AND next_attempt_at <= (SELECT now_ms())`;
   return db.query<Attempt>(
-    `UPDATE deliveries SET queued_at = now_ms() WHERE id = ANY(ARRAY(
-       SELECT id FROM deliveries d
-       WHERE state = 'pending' AND next_attempt_at <= (SELECT now_ms())
+    `WITH front AS (
+       SELECT d.id FROM subscriptions s, LATERAL (
+         SELECT id FROM deliveries d
+         WHERE subscription_id = s.id AND ${isDue} AND NOT EXISTS (
+           SELECT FROM deliveries
+           WHERE (subscription_id, series_id, rule_id) = (d.subscription_id, d.series_id, d.rule_id)
+             AND id < d.id AND state = 'pending' OFFSET 0)
+         ORDER BY next_attempt_at, id LIMIT ${ATTEMPTS_PER_SUBSCRIPTION}) d
+     )
+     UPDATE deliveries SET queued_at = now_ms() WHERE id = ANY(ARRAY(
+       SELECT id FROM deliveries
+       WHERE id = ANY(ARRAY(TABLE front)) AND ${isDue}
          AND (queued_at IS NULL OR queued_at < (SELECT now_ms()) - ${REQUEUE_MS})
-         AND NOT EXISTS (
-           SELECT FROM deliveries WHERE alert_id = d.alert_id AND subscription_id = d.subscription_id
-             AND id < d.id AND state = 'pending')
-       ORDER BY next_attempt_at LIMIT 5000 FOR UPDATE SKIP LOCKED))
+       FOR UPDATE SKIP LOCKED))
      RETURNING id AS "deliveryId", attempts AS attempt`,
   );
 }

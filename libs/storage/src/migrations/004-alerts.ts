@@ -73,6 +73,9 @@ CREATE TABLE deliveries (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   message_id uuid NOT NULL DEFAULT gen_random_uuid(),
   alert_id int8 NOT NULL REFERENCES alerts ON DELETE CASCADE,
+  -- The alert's. Messages that share them go out in order.
+  rule_id int4 NOT NULL,
+  series_id int4 NOT NULL,
   subscription_id int4 NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
   -- The alert as it stood when the message was decided.
   alert jsonb NOT NULL,
@@ -87,5 +90,6 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX ON deliveries (alert_id, subscription_id);
 CREATE INDEX ON deliveries (subscription_id);
-CREATE INDEX pending_deliveries ON deliveries (next_attempt_at) WHERE state = 'pending';
+CREATE INDEX due_deliveries ON deliveries (subscription_id, next_attempt_at, id) WHERE state = 'pending';
+CREATE INDEX ordered_deliveries ON deliveries (series_id, rule_id, subscription_id, id) WHERE state = 'pending';
 `;
