@@ -34,8 +34,12 @@ export class StoreCatalog implements Catalog {
   async select(selection: Selection, range: Partial<TimeRange>): Promise<SeriesRange[]> {
     if (this.scope) return this.fresh(new Map(this.scope.map((span) => [span.id, span])));
     const selected = await findSeries(this.db, selection);
-    if (selected.length === 0)
-      throw new InputError(`No series matches ${JSON.stringify(selection)}`);
+    if (selected.length === 0) {
+      const wanted = JSON.stringify(selection);
+      throw new InputError(
+        wanted === '{}' ? 'No readings are stored yet' : `No series matches ${wanted}`,
+      );
+    }
     for (const { partition } of selected) this.partitions.add(partition);
     return selected.map((series) => ({ series, ...timeRange(range) }));
   }

@@ -46,10 +46,13 @@ export class Reconciler implements OnApplicationBootstrap {
   }
 
   private async reconcile(run: ActiveRun): Promise<void> {
-    const job = await this.queues.queue('reduce').getJob(leadJobId(run));
+    const queue = this.queues.queue('reduce');
+    const job = await queue.getJob(leadJobId(run));
     const state = await job?.getState();
     if (job && state !== 'completed' && state !== 'failed' && state !== 'unknown') return;
 
+    // An ended job would block its id. It cannot go while another of its shards is being mapped.
+    if (job && !(await queue.remove(leadJobId(run)))) return;
     if (state === 'failed' && (await countSetback(this.db, run.id)) > MAX_SETBACKS) {
       await endRun(this.db, run.id, {
         state: 'failed',
@@ -57,8 +60,7 @@ export class Reconciler implements OnApplicationBootstrap {
       });
       return;
     }
-    // An ended job would block its id. Shards that are already done answer at once.
-    await job?.remove();
+    // Shards that are already done answer at once.
     await queueRun(this.queues, run);
   }
 }

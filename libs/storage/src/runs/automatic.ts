@@ -6,13 +6,15 @@ const QUIET_MS = 5 * SECOND;
 const LONGEST_WAIT_MS = MINUTE;
 /** After a run, rest this many times as long as it took: about a twentieth of the workers' time. */
 const REST_FACTOR = 20;
+/** A run that was interrupted by an outage only seems to have taken long. */
+const LONGEST_REST_MS = 30 * MINUTE;
 const KEPT_RUNS = 100;
 
 const IS_DUE = `
   SELECT FROM fresh_readings
   HAVING (max(packed_at) < now_ms() - ${QUIET_MS} OR min(packed_at) < now_ms() - ${LONGEST_WAIT_MS})
     AND coalesce((
-      SELECT coalesce(finished_at + ${REST_FACTOR} * (finished_at - created_at) < now_ms(), false)
+      SELECT coalesce(finished_at + least(${REST_FACTOR} * (finished_at - created_at), ${LONGEST_REST_MS}) < now_ms(), false)
       FROM runs WHERE automatic ORDER BY id DESC LIMIT 1), true)`;
 
 export async function isAutomaticRunDue(db: Sql): Promise<boolean> {
