@@ -71,13 +71,9 @@ export class SourcesController {
     if (ends.upstream === ends.downstream)
       throw new InputError('A source cannot lie upstream of itself');
     // Linking the same two again changes their travel time.
-    return show(
-      await this.links.save({
-        ...(await this.links.findOneBy(ends)),
-        ...ends,
-        travelTime: request.travelTime,
-      }),
-    );
+    const link = (await this.links.findOneBy(ends)) ?? this.links.create(ends);
+    link.travelTime = request.travelTime;
+    return show(await this.links.save(link));
   }
 
   @Get('links')

@@ -1,35 +1,18 @@
+import { maxHeaderSize } from 'node:http';
 import { createBullBoard } from '@bull-board/api';
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter as BoardAdapter } from '@bull-board/fastify';
-import {
-  type DynamicModule,
-  type NestApplicationOptions,
-  StandardSchemaValidationPipe,
-} from '@nestjs/common';
+import { type DynamicModule, type NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
-import type { FastifyInstance } from 'fastify';
-import { InputError } from '#domain';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Config, Logger, Queues, Tokens } from '#platform';
 import { Metrics } from '../system/metrics.js';
 import { QUEUES_PATH, checkAccess } from './access.js';
 import { parseBody } from './body.js';
 import { ErrorAnswers } from './errors.js';
-
-function validation(): StandardSchemaValidationPipe {
-  return new StandardSchemaValidationPipe({
-    exceptionFactory: (issues) => {
-      const lines = issues.slice(0, 10).map(({ path = [], message }) => {
-        const place = path
-          .map((part) => String(typeof part === 'object' ? part.key : part))
-          .join('.');
-        return place ? `${place}: ${message}` : message;
-      });
-      return new InputError(lines.join('; '));
-    },
-  });
-}
+import { Validation } from './validation.js';
 
 function serveOpenApi(app: NestFastifyApplication, fastify: FastifyInstance): void {
   const about = new DocumentBuilder()
@@ -60,12 +43,18 @@ export async function createServer(
   root: DynamicModule,
   options: NestApplicationOptions,
 ): Promise<NestFastifyApplication> {
-  const app = await NestFactory.create<NestFastifyApplication>(root, new FastifyAdapter(), {
+  const adapter = new FastifyAdapter({
+    // The schemas limit a name's length, and say so.
+    routerOptions: { maxParamLength: maxHeaderSize },
+    frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
+      errors.send(error, request, reply),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     ...options,
     bodyParser: false,
   });
   const fastify: FastifyInstance = app.getHttpAdapter().getInstance();
-  const errors = new ErrorAnswers(app.get(Logger));
+  const errors: ErrorAnswers = new ErrorAnswers(app.get(Logger));
   const metrics = app.get(Metrics);
   const check = checkAccess(app.get(Tokens));
 
@@ -81,7 +70,7 @@ export async function createServer(
   });
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', parseBody);
-  app.useGlobalFilters(errors).useGlobalPipes(validation());
+  app.useGlobalFilters(errors).useGlobalPipes(new Validation());
   serveOpenApi(app, fastify);
   await serveQueueBoard(app.get(Queues), fastify);
 
