@@ -26,6 +26,8 @@ export function number(text: string): number {
   return Number(text);
 }
 
+export const numberList = (text: string) => text.split(',').map(number);
+
 export function wholeNumber(text: string): number {
   if (!/^-?\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
@@ -62,8 +64,12 @@ export function withSelection(to: Command, globs = true): Command {
 }
 
 export function toSelection({ metric, tag = [] }: SelectOptions): Selection {
-  const matcher = (values: string[]) =>
-    values.length > 1 ? values : values[0].includes('*') ? { glob: values[0] } : values[0];
+  const matcher = (values: string[]) => {
+    const glob = values.find((value) => value.includes('*'));
+    if (glob === undefined) return values.length > 1 ? values : values[0];
+    if (values.length > 1) throw new Error(`a pattern such as "${glob}" cannot have alternatives`);
+    return { glob };
+  };
   const tags = tag.map(
     ([name]) =>
       [name, matcher(tag.filter(([other]) => other === name).map(([, value]) => value))] as const,

@@ -13,6 +13,8 @@ export function printable(text: string): string {
 export const time = (t: number | null) =>
   t === null ? '' : new Date(t).toISOString().replace('.000Z', 'Z');
 export const count = (n: number) => n.toLocaleString('en-US');
+export const plural = (n: number, noun: string, nouns = `${noun}s`) =>
+  `${count(n)} ${n === 1 ? noun : nouns}`;
 
 /** Columns of numbers are aligned to the right. */
 export function table(headings: string[], rows: Cell[][]): string {
@@ -53,4 +55,21 @@ export class ProgressBar {
   clear(): void {
     if (this.drawnAt > 0) process.stderr.write('\r\x1b[K');
   }
+}
+
+/** Advice that is no part of the answer, so it goes to standard error. */
+export function note(text: string): void {
+  console.error(`Note: ${printable(text)}`);
+}
+
+const FILE_ERRORS: Record<string, string | undefined> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'this is a directory, not a file',
+  EACCES: 'you may not read this file',
+};
+
+/** The error, said of a file. */
+export function fileError(path: string, error: unknown): Error {
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return new Error(`${path}: ${FILE_ERRORS[code] ?? message}`);
 }

@@ -1,21 +1,22 @@
 // A rule given by flags or by a file.
 import { readFile } from 'node:fs/promises';
-import type { Command } from 'commander';
+import { Command } from 'commander';
 import {
   type Pairs,
   type SelectOptions,
-  commaList,
   number,
+  numberList,
   pair,
   toSelection,
   toTags,
   withSelection,
 } from './options.js';
+import { fileError } from './output.js';
 
 export interface RuleOptions extends SelectOptions {
   above?: number;
   below?: number;
-  outside?: string[];
+  outside?: number[];
   rises?: number;
   falls?: number;
   within?: string;
@@ -24,7 +25,7 @@ export interface RuleOptions extends SelectOptions {
   preset?: string;
   role?: Pairs;
   severity?: string;
-  clear?: string[];
+  clear?: number[];
   maxHold?: string;
   for?: string;
 }
@@ -33,7 +34,7 @@ export function withRuleOptions(to: Command): Command {
   return withSelection(to)
     .option('--above <value>', 'alert above this', number)
     .option('--below <value>', 'alert below this', number)
-    .option('--outside <low,high>', 'alert outside this band', commaList)
+    .option('--outside <low,high>', 'alert outside this band', numberList)
     .option('--rises <amount>', 'alert on a rise of more than this, with --within', number)
     .option('--falls <amount>', 'alert on a fall of more than this, with --within', number)
     .option('--within <duration>', 'the window of --rises or --falls, such as 1h')
@@ -49,28 +50,36 @@ export function withRuleOptions(to: Command): Command {
       pair,
     )
     .option('--severity <level>', 'info, warning (the default) or critical')
-    .option('--clear <value>', 'end an alert only at this level; low,high for a band', commaList)
+    .option('--clear <value>', 'end an alert only at this level; low,high for a band', numberList)
     .option('--max-hold <duration>', 'how long a doubted breach is held')
     .option('--for <duration>', 'turn verdicts off, and send whatever lasts this long');
 }
 
-/** The server checks the rule, and names what is wrong with it. */
-export function toRule(name: string, options: RuleOptions): object {
-  const { above, below, silent, anomaly, within, preset, role, severity, maxHold } = options;
-  const change = (by?: number) => (by === undefined ? undefined : { by, within });
-  const clear = options.clear?.map(number);
+const CONDITIONS = ['above', 'below', 'outside', 'rises', 'falls', 'silent', 'anomaly'] as const;
+
+function toCondition(options: RuleOptions): object {
+  const [name, ...others] = CONDITIONS.filter((flag) => options[flag] !== undefined);
+  if (!name || others.length > 0)
+    throw new Error(`give exactly one of ${CONDITIONS.map((flag) => `--${flag}`).join(', ')}`);
+  const { [name]: value, within } = options;
+  const isChange = name === 'rises' || name === 'falls';
+  if (isChange && !within) throw new Error(`--${name} needs --within, such as --within 1h`);
+  if (!isChange && within) throw new Error('--within goes only with --rises or --falls');
+  return { [name]: isChange ? { by: value, within } : value };
+}
+
+export function hasRuleFlags(options: RuleOptions): boolean {
+  const flags = withRuleOptions(new Command()).options.map((flag) => flag.attributeName());
+  return flags.some((flag) => flag in options);
+}
+
+/** The server checks the rest of the rule, and names what is wrong with it. */
+export function toRule(name: string, options: RuleOptions) {
+  const { preset, role, severity, clear, maxHold } = options;
   return {
     name,
     select: toSelection(options),
-    when: {
-      above,
-      below,
-      outside: options.outside?.map(number),
-      rises: change(options.rises),
-      falls: change(options.falls),
-      silent,
-      anomaly,
-    },
+    when: toCondition(options),
     preset,
     roles: role && toTags(role),
     severity,
@@ -87,12 +96,13 @@ export interface RuleFile {
 
 /** YAML or JSON: a list of rules, or `{set, rules}`. */
 export async function readRuleFile(path: string): Promise<RuleFile> {
-  const [{ parse }, bytes] = await Promise.all([import('yaml'), readFile(path)]);
+  const { parse } = await import('yaml');
   let content: unknown;
   try {
+    const bytes = await readFile(path);
     content = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true });
   } catch (error) {
-    throw new Error(`${path}: ${(error as Error).message}`);
+    throw fileError(path, error);
   }
   const file = (Array.isArray(content) ? { rules: content } : content) as Partial<RuleFile> | null;
   // An emptied or mistyped file must not pass for a wish to delete every rule.

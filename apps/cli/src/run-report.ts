@@ -4,7 +4,7 @@ import type { BacktestRow, BacktestSummary, RankRow, Run, ScoreRow } from '#doma
 import { formatDuration, formatSeries } from '#domain/light';
 import type { Client } from './client.js';
 import type { CommonOptions } from './options.js';
-import { ProgressBar, count, table, time } from './output.js';
+import { ProgressBar, count, plural, table, time } from './output.js';
 
 const POLL = { wait: '500ms' };
 
@@ -70,7 +70,7 @@ function describeBacktest(rows: BacktestRow[], run: Run): string {
         : 'at once',
     row.reasons.join('; '),
   ]);
-  const totals = `Over ${count(summary.readings)} readings, this rule held ${summary.rule.held} breaches and found ${summary.rule.sensorFaults} sensor faults.`;
+  const totals = `Over ${plural(summary.readings, 'reading')}, this rule held ${plural(summary.rule.held, 'breach', 'breaches')} and found ${plural(summary.rule.sensorFaults, 'sensor fault')}.`;
   return [
     table(['started', 'series', 'verdict', 'sent', 'why'], lines),
     comparison(summary),

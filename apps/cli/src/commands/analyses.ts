@@ -10,7 +10,13 @@ import {
   withRange,
   withSelection,
 } from '../options.js';
-import { type RuleOptions, readRuleFile, toRule, withRuleOptions } from '../rule-options.js';
+import {
+  type RuleOptions,
+  hasRuleFlags,
+  readRuleFile,
+  toRule,
+  withRuleOptions,
+} from '../rule-options.js';
 import { printRun, runToEnd } from '../run-report.js';
 
 type Options = CommonOptions & RangeOptions & { csv?: boolean; shards?: number };
@@ -90,18 +96,14 @@ export function addAnalysisCommands(program: Command): void {
         options: Options & RuleOptions & { rule?: string; compareFor?: string },
       ) => {
         const { rule: name, compareFor } = options;
-        const fromFlags = toRule('backtest', options);
-        if (
-          (file || name) &&
-          JSON.stringify(fromFlags) !== JSON.stringify(toRule('backtest', {}))
-        ) {
+        if ((file || name) && hasRuleFlags(options)) {
           throw new Error('give the rule either by flags, or by a file or --rule');
         }
         const rule = file
           ? await chooseRule(file, name)
           : name
             ? await storedRule(options, name)
-            : fromFlags;
+            : toRule('backtest', options);
         await run(options, { kind: 'backtest', rule, compareFor });
       },
     );

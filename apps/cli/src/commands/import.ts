@@ -5,7 +5,7 @@ import type { ImportReport } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
 import { type CommonOptions, type Pairs, commaList, command, pair, toParams } from '../options.js';
-import { ProgressBar, count, printable, show, table, time } from '../output.js';
+import { ProgressBar, count, fileError, plural, printable, show, table, time } from '../output.js';
 
 const LISTED_SERIES = 50;
 
@@ -14,7 +14,7 @@ function describe({ readings, missing, series, notes }: ImportReport): string {
     .slice(0, LISTED_SERIES)
     .map((one) => [formatSeries(one), one.readings, time(one.first), time(one.last)]);
   return [
-    `Stored ${count(readings)} readings in ${count(series.length)} series. ${count(missing)} cells had no reading.`,
+    `Stored ${plural(readings, 'reading')} in ${count(series.length)} series. ${plural(missing, 'cell')} had no reading.`,
     '',
     table(['series', 'readings', 'first', 'last'], rows),
     ...(series.length > LISTED_SERIES ? [`and ${count(series.length - LISTED_SERIES)} more`] : []),
@@ -26,7 +26,9 @@ async function importFile(
   path: string,
   { json, data, tag, ...options }: CommonOptions & { tag?: Pairs },
 ): Promise<void> {
-  const file = await open(path);
+  const file = await open(path).catch((error: unknown) => {
+    throw fileError(path, error);
+  });
   const { size } = await file.stat();
   const body = file.createReadStream({ highWaterMark: 256 * 1024 });
   const bar = new ProgressBar();
@@ -48,7 +50,7 @@ async function importFile(
     show({ json }, report, describe);
   } catch (error) {
     bar.clear();
-    throw new Error(`${path}: ${(error as Error).message}`);
+    throw fileError(path, error);
   } finally {
     clearInterval(timer);
     body.destroy();
@@ -56,7 +58,7 @@ async function importFile(
 }
 
 export function addImportCommand(program: Command): void {
-  command(program, 'import <file>', 'import a CSV or SRML file, gzipped or not')
+  command(program, 'import <file>', 'import a CSV or SRML file, which may be a .gz')
     .option('--timezone <zone>', 'for times that carry none, such as America/Denver or -07:00')
     .option('--tag <name=value>', 'add this tag to every series (repeatable)', pair)
     .option('--missing <a,b>', 'further cell texts that mean "no reading"', commaList)

@@ -33,6 +33,10 @@ export function resource<Item>(
     name,
     columns,
   );
+  // As the default, the list is also given any mistyped subcommand.
+  list.allowExcessArguments().hook('preAction', ({ args: [word] }) => {
+    if (word !== undefined) group.error(`error: unknown command '${word}'`);
+  });
   return { group, list };
 }
 

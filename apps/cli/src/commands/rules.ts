@@ -1,9 +1,9 @@
 import { parse } from 'node:path';
 import type { Command } from 'commander';
-import type { Preset, Rule, RuleChange } from '#domain';
+import type { Preset, Rule, RuleChange, SeriesName } from '#domain';
 import { Client } from '../client.js';
 import { type CommonOptions, command } from '../options.js';
-import { printable, show } from '../output.js';
+import { note, printable, show } from '../output.js';
 import { type RuleOptions, readRuleFile, toRule, withRuleOptions } from '../rule-options.js';
 import { deleteCommand, resource } from './resource.js';
 
@@ -25,6 +25,19 @@ function describeChanges(changes: RuleChange[], dryRun: boolean): string {
     ...lines.map(printable),
     dryRun ? `Dry run, so nothing was applied: ${totals}.` : `Applied: ${totals}.`,
   ].join('\n');
+}
+
+async function add(name: string, options: CommonOptions & RuleOptions): Promise<void> {
+  const client = new Client(options);
+  const rule = await client.post<Rule>('rules', toRule(name, options));
+  show(options, rule, ({ id }) => `Rule ${id} is in force.`);
+  // A rule may come before its readings, but a mistyped one would stay quiet for ever.
+  const { selects } = await import('#domain');
+  const { metric } = rule.select;
+  const query = { metric: typeof metric === 'string' ? metric : undefined };
+  const { series } = await client.get<{ series: SeriesName[] }>('series', query);
+  if (!series.some((one) => selects(rule.select, one)))
+    note('it matches no series yet. "stillwell series" lists them.');
 }
 
 async function apply(
@@ -69,15 +82,7 @@ export function addRuleCommands(program: Command): void {
     preset: ({ preset }) => (typeof preset === 'object' ? 'its own' : preset),
     set: (rule) => rule.set,
   });
-  withRuleOptions(command(group, 'add <name>', 'create a rule')).action(
-    async (name: string, options: CommonOptions & RuleOptions) => {
-      show(
-        options,
-        await new Client(options).post<Rule>('rules', toRule(name, options)),
-        ({ id }) => `Rule ${id} is in force.`,
-      );
-    },
-  );
+  withRuleOptions(command(group, 'add <name>', 'create a rule')).action(add);
   command(group, 'apply <file>', 'make a set of rules match a YAML file, and show the difference')
     .option('--dry-run', 'only show the difference')
     .option('--set <name>', "the set to keep in step (default: the file's own set, or its name)")

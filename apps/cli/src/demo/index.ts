@@ -147,7 +147,8 @@ class Demo {
       this.say(
         `${clock(alert)}  ${outcomeOf(alert).padEnd(12)}  ${alert.tags.station}, ${alert.value} NTU`,
       );
-      for (const reason of alert.reasons.filter((text) => !text.startsWith('sent although')))
+      // After what confirmed an alert come only the doubts that this overruled.
+      for (const reason of alert.verified ? alert.reasons.slice(0, 1) : alert.reasons)
         this.say(`${' '.repeat(21)}${reason}`);
     }
     return alerts;
