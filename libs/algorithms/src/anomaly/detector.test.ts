@@ -62,6 +62,9 @@ describe('anomalies', () => {
     ['a larger spike just after a smaller', { 300: 10, 305: 25 }, [300, 305]],
     ['the same spike later', { 150: 20, 300: 20 }, [150, 300]],
     ['a spike after a logger sentinel', { 150: -9999, 300: 20 }, [150, 300]],
+    ['a gross spike during warm-up', { 40: 100 }, [40]],
+    ['no modest spike during warm-up', { 40: 8 }, []],
+    ['a spike after a sentinel in the first readings', { 3: -9999, 200: 20 }, [200]],
   ])('reports %s', (_, spikes, alarms) => {
     expect(replay(spiked(noise(500), spikes)).alarms).toEqual(alarms);
   });
@@ -78,6 +81,45 @@ describe('anomalies', () => {
 
   it('reports the first change of a constant', () => {
     expect(replay([...Array<number>(100).fill(3), 4]).alarms).toEqual([100]);
+  });
+
+  it('reports a small change of a constant after a glitch', () => {
+    const values = spiked(Array<number>(400).fill(3), { 100: -9999, 300: 1 });
+    expect(replay(values).alarms).toEqual([100, 300]);
+  });
+
+  it('learns that a constant has begun to move', () => {
+    expect(replay(noise(2000).map((v, i) => (i < 500 ? 0 : v))).state.novelty).toBeLessThan(1);
+  });
+
+  it('reports a small shift inside alternating jitter', () => {
+    const values = noise(1040).map((v, i) => v + (i % 2) * 20 + (i < 1000 ? 0 : 3));
+    expect(replay(values).alarms).toEqual([expect.toSatisfy((i: number) => i >= 1000)]);
+  });
+
+  it('reports a quick shift inside the range of a slow drift', () => {
+    const values = noise(2020).map((v, i) => v - i / 100 + (i < 2000 ? 0 : 3));
+    const { state } = replay(values.slice(0, 2000));
+    const reasons = values.slice(2000).map((v, i) => {
+      scoreNext(state, (2000 + i) * STEP_MS, v);
+      return explainLast(state);
+    });
+    expect(reasons.find(Boolean)).toMatchObject({
+      feature: 'level',
+      direction: 'high',
+      unbeatenSinceMs: null,
+    });
+  });
+
+  it('reports a value between two modes, and again once it is forgotten', () => {
+    const modes = noise(8000).map((v, i) => v + (i % 500 < 250 ? 0 : 100));
+    const values = spiked(modes, { 2100: 45, 3100: 45, 7600: 45 });
+    expect(replay(values).alarms.filter((i) => i >= 2000)).toEqual([2100, 7600]);
+    expect(explainLast(replay(values.slice(0, 2101)).state)).toMatchObject({
+      feature: 'value',
+      direction: 'high',
+      unbeatenSinceMs: null,
+    });
   });
 
   it('reports a spike inside the range of a cycle', () => {

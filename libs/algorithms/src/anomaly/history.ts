@@ -1,5 +1,5 @@
 import { SETTINGS } from './settings.js';
-import { addToSummary, deviationOf, emptySummary, mergeSummaries } from './summary.js';
+import { addToSummary, clipAround, deviationOf, emptySummary, mergeSummaries } from './summary.js';
 import type { Summary } from './summary.js';
 
 interface Block {
@@ -10,7 +10,7 @@ interface Block {
   high: number;
 }
 
-/** The past of one feature, in blocks, so that even an absurd value is wholly forgotten in time. */
+/** The past of one view, in blocks, so that even an absurd value is wholly forgotten in time. */
 export interface History {
   /** Oldest first; the last is still filling. */
   blocks: Block[];
@@ -22,9 +22,15 @@ export interface History {
   delayed: number[];
   delayedMs: number[];
   seen: number;
+  /** The first values, kept until there are enough to tell a glitch among them. */
+  warmUp: number[];
+  /** Values since a constant first moved; 0 unless the history is constant. */
+  sinceFirstMove: number;
+  /** For changes: a fall is no news after as large a rise, which it often just undoes. */
+  isSymmetric: boolean;
 }
 
-export function createHistory(): History {
+export function createHistory({ isSymmetric = false } = {}): History {
   return {
     blocks: [],
     long: emptySummary(),
@@ -33,13 +39,21 @@ export function createHistory(): History {
     delayed: [],
     delayedMs: [],
     seen: 0,
+    warmUp: [],
+    sinceFirstMove: 0,
+    isSymmetric,
   };
+}
+
+/** The value that the next call of `remember` will move into history. */
+export function nextDue(history: History): number | undefined {
+  return history.delayed[history.seen % SETTINGS.delayReadings];
 }
 
 /** `floor` is the least distance from the mean that can count as anomalous. */
 export function remember(history: History, timeMs: number, value: number, floor: number): void {
   const at = history.seen % SETTINGS.delayReadings;
-  const due = history.delayed[at];
+  const due = nextDue(history);
   const dueMs = history.delayedMs[at];
   history.delayed[at] = value;
   history.delayedMs[at] = timeMs;
@@ -51,7 +65,11 @@ export function remember(history: History, timeMs: number, value: number, floor:
   block.low = Math.min(block.low, due);
   block.high = Math.max(block.high, due);
 
-  const learned = clipOutlier(history.long, due, floor);
+  if (history.long.count < SETTINGS.warmUpReadings) warmUp(history, block, due);
+  else learn(history, block, clipOutlier(history, due, floor));
+}
+
+function learn(history: History, block: Block, learned: number): void {
   addToSummary(block.summary, learned);
   addToSummary(history.long, learned);
   addToSummary(history.recent, learned);
@@ -63,12 +81,32 @@ function isFull({ summary, startMs }: Block, timeMs: number): boolean {
   );
 }
 
-function clipOutlier(long: Summary, value: number, floor: number): number {
-  // Too short or constant a history gives no scale to clip to.
-  if (long.count < SETTINGS.warmUpReadings || long.high === long.low) return value;
-  const reach = Math.max(long.high - long.mean, long.mean - long.low, floor);
-  const limit = SETTINGS.learnFactor * reach;
-  return Math.min(Math.max(value, long.mean - limit), long.mean + limit);
+/** Learns values as they come, then all over again with the outliers among them clipped. */
+function warmUp(history: History, block: Block, value: number): void {
+  learn(history, block, value);
+  if (history.warmUp.push(value) < SETTINGS.warmUpReadings) return;
+
+  const sorted = history.warmUp.splice(0).toSorted((a, b) => a - b);
+  const low = sorted[SETTINGS.warmUpOutliers] ?? value;
+  const high = sorted.at(-1 - SETTINGS.warmUpOutliers) ?? value;
+  block.summary = emptySummary();
+  history.long = emptySummary();
+  history.recent = emptySummary();
+  for (const early of sorted) {
+    learn(history, block, clipAround(early, (low + high) / 2, SETTINGS.learnFactor * (high - low)));
+  }
+}
+
+function clipOutlier(history: History, value: number, floor: number): number {
+  const { low, high, mean } = history.long;
+  if (low < high) {
+    history.sinceFirstMove = 0;
+    const reach = Math.max(high - mean, mean - low, floor);
+    return clipAround(value, mean, SETTINGS.learnFactor * reach);
+  }
+  // A constant gives no scale to clip to, so its first move is learned only if it lasts.
+  if (value !== mean || history.sinceFirstMove > 0) history.sinceFirstMove += 1;
+  return history.sinceFirstMove > SETTINGS.delayReadings ? value : mean;
 }
 
 function openBlock(history: History, startMs: number): Block {

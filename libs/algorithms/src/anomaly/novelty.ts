@@ -8,11 +8,18 @@ const MAX_NOVELTY = 1e6;
 
 /**
  * Distance from the mean as a multiple of what it takes to be anomalous, so 1 is the threshold.
- * `floor` is the least distance that can count. Gives 0 while warming up.
+ * `floor` is the least distance that can count.
  */
 export function noveltyOf(history: History, value: number, floor: number): number {
-  if (history.long.count < SETTINGS.warmUpReadings) return 0;
-  return Math.max(longNovelty(history, value, floor), recentNovelty(history, value, floor));
+  const novelty = Math.max(
+    longNovelty(history, value, floor),
+    recentNovelty(history, value, floor),
+  );
+  const { count, low, high } = history.long;
+  if (count >= SETTINGS.warmUpReadings) return novelty;
+  // A coarse sensor often starts with a run of equal readings.
+  if (count < SETTINGS.minReadings || low === high) return 0;
+  return novelty / SETTINGS.warmUpFactor;
 }
 
 /** Whichever stretch of history makes `value` look more unusual. */
@@ -21,8 +28,11 @@ export function decidingSummary(history: History, value: number, floor: number):
   return isRecent ? history.recent : history.long;
 }
 
-function longNovelty({ long }: History, value: number, floor: number): number {
-  const bar = reachTowards(long, value) + SETTINGS.recordMargin * deviationOf(long);
+function longNovelty({ long, isSymmetric }: History, value: number, floor: number): number {
+  const reach = isSymmetric
+    ? Math.max(long.high - long.mean, long.mean - long.low)
+    : reachTowards(long, value);
+  const bar = reach + SETTINGS.recordMargin * deviationOf(long);
   return ratio(Math.abs(value - long.mean), Math.max(bar, floor));
 }
 

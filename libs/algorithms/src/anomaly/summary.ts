@@ -41,3 +41,7 @@ export function mergeSummaries(parts: readonly Summary[]): Summary {
 export function deviationOf(summary: Summary): number {
   return summary.count === 0 ? 0 : Math.sqrt(summary.m2 / summary.count);
 }
+
+export function clipAround(value: number, centre: number, reach: number): number {
+  return Math.min(Math.max(value, centre - reach), centre + reach);
+}
