@@ -2,15 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import { type ProcessName, readServerRecord, readToken } from '../../apps/cli/src/data-dir.js';
 import { freePort } from '../../apps/cli/src/up/ports.js';
 
 /** The built command. `npm test` builds it first; a bare `vitest` does not. */
-export const BIN = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
+export const BIN = resolve('dist/apps/cli/src/main.js');
 
 export interface Stillwell {
   url: string;

@@ -49,14 +49,14 @@ export class SampleScorer {
     let sum = 0;
     for (let d = 0; d < this.draws.length; d++)
       sum += nearestDistance(this.draws[d], x, sampledIn?.(d));
-    return this.scale(sum);
+    return this.scale(sum / this.draws.length);
   }
 
   /** No unsampled value from `low` to `high` scores more. Rounding cannot break this. */
   bound(low: number, high: number): number {
     let sum = 0;
     for (const draw of this.draws) sum += distanceBound(draw, low, high);
-    return this.scale(sum);
+    return this.scale(sum / this.draws.length);
   }
 
   /** A wide range within `low` to `high`, where every score is under `threshold`. May be empty. */
@@ -75,7 +75,8 @@ export class SampleScorer {
     return [reach(Math.min(low, centre)), reach(Math.max(high, centre))];
   }
 
-  private scale(sum: number): number {
-    return Math.min(sum / this.draws.length / this.spread, Number.MAX_VALUE);
+  /** A plain distance as a score. */
+  scale(distance: number): number {
+    return Math.min(distance / this.spread, Number.MAX_VALUE);
   }
 }

@@ -10,7 +10,7 @@ export function quantileSorted(sorted: ArrayLike<number>, share: number): number
 
 /** NaN when empty. */
 export function median(values: ArrayLike<number>): number {
-  return quantileSorted(Float64Array.from(values).sort(), 0.5);
+  return quantileSorted(new Float64Array(values).sort(), 0.5);
 }
 
 /** The gap between two values, which stays finite even across the whole range of doubles. */
@@ -26,7 +26,7 @@ export function difference(a: number, b: number): number {
 export function robustSpread(values: ArrayLike<number>): number {
   if (values.length === 0) return 0;
   const centre = median(values);
-  const deviations = Float64Array.from(values)
+  const deviations = new Float64Array(values)
     .map((value) => Math.abs(difference(value, centre)))
     .sort();
   const upper = deviations[Math.floor(0.9 * (deviations.length - 1))];

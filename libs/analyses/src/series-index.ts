@@ -10,7 +10,9 @@ import {
   sliceReadings,
 } from '#domain';
 
-export const BLOCKS_PER_LOAD = 128;
+/** What is decoded at once. Far more would only feed the garbage collector. */
+const BLOCKS_PER_LOAD = 1000;
+const READINGS_PER_LOAD = 200_000;
 
 export interface IndexedBlock extends BlockInfo {
   /** The position of the block's first reading. Negative if the selection starts inside the block. */
@@ -35,16 +37,20 @@ export async function indexSeries(
     return blocks.filter(isCut).map((block) => ({ block, range }));
   });
   const outside = new Map<BlockInfo, { before: number; after: number }>();
-  for (let at = 0; at < cut.length; at += BLOCKS_PER_LOAD) {
-    const page = cut.slice(at, at + BLOCKS_PER_LOAD);
-    const loaded = await snapshot.loadBlocks(page.map(({ block }) => block));
-    page.forEach(({ block, range }, i) => {
-      const { t } = loaded[i];
+  const whole = cut.map(({ block, range }) => ({
+    index: { count: block.count, blocks: [{ ...block, start: 0 }] },
+    start: 0,
+    end: block.count,
+    block,
+    range,
+  }));
+  for await (const page of readWindows(snapshot, whole)) {
+    for (const [{ block, range }, { t }] of page) {
       outside.set(block, {
         before: firstAtOrAfter(t, range.from),
         after: t.length - firstAtOrAfter(t, range.to),
       });
-    });
+    }
   }
   return lists.map((blocks, i) => {
     const { from, history = 0 } = ranges[i];
@@ -94,6 +100,7 @@ export async function* readWindows<W extends Window>(
 ): AsyncGenerator<[W, Readings][]> {
   let page: [W, IndexedBlock[]][] = [];
   const needed = new Map<IndexedBlock, number>();
+  let readings = 0;
   const load = async () => {
     const loaded = await snapshot.loadBlocks([...needed.keys()]);
     const read = page.map(([window, blocks]): [W, Readings] => {
@@ -108,13 +115,18 @@ export async function* readWindows<W extends Window>(
     });
     page = [];
     needed.clear();
+    readings = 0;
     return read;
   };
   for (const window of windows) {
     const blocks = blocksIn(window.index, window.start, window.end);
-    const more = blocks.filter((block) => !needed.has(block)).length;
-    if (page.length > 0 && needed.size + more > BLOCKS_PER_LOAD) yield await load();
-    for (const block of blocks) if (!needed.has(block)) needed.set(block, needed.size);
+    const isFull = needed.size >= BLOCKS_PER_LOAD || readings >= READINGS_PER_LOAD;
+    if (isFull && !blocks.every((block) => needed.has(block))) yield await load();
+    for (const block of blocks) {
+      if (needed.has(block)) continue;
+      needed.set(block, needed.size);
+      readings += block.count;
+    }
     page.push([window, blocks]);
   }
   if (page.length > 0) yield await load();

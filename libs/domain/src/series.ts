@@ -14,6 +14,8 @@ export interface SeriesKey extends SeriesName {
   key: string;
   /** The Influx field that the metric was made from, to detect two fields that make one metric. */
   field?: string;
+  /** The store notes its answer here. Parsers keep their keys, so each is looked up only once. */
+  place?: { id: number; partition: number };
 }
 
 export interface Series extends SeriesName {
@@ -64,7 +66,7 @@ export function seriesKey(metric: string, tags: Tags, field?: string): SeriesKey
     checkName('a tag name', name);
     checkName(`the value of tag ${quote(name)}`, value);
   }
-  return { metric, tags, key: keyOf({ metric, tags }), field };
+  return { metric, tags, key: keyOf({ metric, tags }), field, place: undefined };
 }
 
 export const DEFAULT_SOURCE_TAGS = ['station', 'instance', 'host', 'room', 'device', 'site'];

@@ -44,6 +44,9 @@ export class SeriesRegistry {
     live: boolean,
     refuse?: (index: number, cause: string) => void,
   ): Promise<(Placement | undefined)[]> {
+    const noted = names.map(({ place }) => place);
+    if (!noted.includes(undefined)) return noted;
+
     if (this.known.size > CACHED_SERIES) this.known = new Map();
     const { known } = this;
     let found = names.map(({ key }) => known.get(key));
@@ -60,7 +63,7 @@ export class SeriesRegistry {
     }
     return found.map((series, i) => {
       const { field, metric } = names[i];
-      if (!field || field === series?.field) return series;
+      if (!field || field === series?.field) return live ? (names[i].place = series) : series;
       refuse?.(
         i,
         `field ${quote(field)} would be stored as metric ${quote(metric)}, which field ` +

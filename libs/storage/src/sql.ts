@@ -4,6 +4,22 @@ export interface Sql {
   query<Row = void>(text: string, values?: unknown[]): Promise<Row[]>;
 }
 
+const BYTEA_OID = 17;
+
+/** A `bytea[]` parameter in Postgres's binary form. As text it is twice the size, and slow to parse. */
+export function byteaArray(items: readonly Buffer[]): Buffer {
+  const out = Buffer.allocUnsafe(items.reduce((size, item) => size + 4 + item.length, 20));
+  let at = 0;
+  // Dimensions, whether any is null, the element type, the length and the first index.
+  for (const field of [1, 0, BYTEA_OID, items.length, 1]) at = out.writeInt32BE(field, at);
+  for (const item of items) {
+    at = out.writeInt32BE(item.length, at);
+    out.set(item, at);
+    at += item.length;
+  }
+  return out;
+}
+
 /**
  * Sends many rows in one statement, as an array a column. `from` is a table expression named `alias`
  * with an extra column `nth`, and takes the first parameters; `values` gives them.
@@ -15,7 +31,10 @@ export function rowSet<Column extends string>(alias: string, types: Record<Colum
     names: names.join(', '),
     from: `unnest(${arrays.join(', ')}) WITH ORDINALITY AS ${alias}(${names.join(', ')}, nth)`,
     values: (rows: readonly Record<Column, unknown>[]) =>
-      names.map((name) => rows.map((row) => row[name])),
+      names.map((name) => {
+        const column = rows.map((row) => row[name]);
+        return types[name] === 'bytea' ? byteaArray(column as Buffer[]) : column;
+      }),
     /** The placeholder of the statement's `n`th own parameter, counting from 1. */
     param: (n: number) => `$${names.length + n}`,
   };

@@ -110,7 +110,7 @@ it("finds in-range spikes by default, on any scale, which the paper's form misse
   const stored = [spiked('small', 0.001, 500), spiked('large', 1000, 2400)];
   const found = async (request: object) =>
     (await runInMemory({ kind: 'rank', top: 2, ...request }, stored)).rows
-      .map(({ metric, t }) => `${metric} ${(t + 100) / 10}`)
+      .map(({ metric, t }) => [metric, (t + 100) / 10].join(' '))
       .sort();
   expect(await found({})).toEqual(['large 2400', 'small 500']);
   expect(await found({ on: 'value', samples: 1 })).not.toContain('small 500');

@@ -1,6 +1,7 @@
 // The first stage of a ranking: draw each series' samples, then plan the scoring.
 import {
   RESIDUAL_REACH,
+  SampleScorer,
   difference,
   median,
   residualAt,
@@ -14,13 +15,15 @@ import {
   type RankRequest,
   type SeriesName,
   type SeriesRange,
+  type Readings,
+  firstAtOrAfter,
   keyOf,
 } from '#domain';
 import { type Catalog, type Stage, evenSpans, inKeyOrder, total } from '../analysis.js';
 import { type SeriesIndex, indexSeries, readWindows, widen } from '../series-index.js';
 
 /** Bounds a part's samples to some tens of megabytes. */
-const SAMPLED_ROWS_PER_PART = 200_000;
+const SAMPLED_ROWS_PER_PART = 100_000;
 /** Scoring values skips most blocks, so it takes more readings to keep a job busy. */
 const READINGS_PER_SHARD = { value: 16_000_000, residual: 4_000_000, all: 500_000 };
 /** Past this many series, the summary lists none of them. */
@@ -35,12 +38,10 @@ export interface SampleInput {
 export interface SampledSeries {
   number: number;
   index: SeriesIndex;
-  /** The scored quantity of each draw's rows, sorted. */
-  draws: Float64Array[];
-  /** For each sampled position, the draws that it is in. */
-  positions: Map<number, number[]>;
-  /** The sampled rows in time order. `x` is the quantity that is scored. */
-  rows: { position: number; t: number; v: number; x: number }[];
+  /** The scored quantity of each draw's rows: the draws end to end, each sorted. */
+  draws: Float64Array;
+  /** The sampled rows in time order. Only here is it known which draws hold each, so they are scored here. */
+  rows: Record<'position' | 't' | 'v' | 'score', Float64Array>;
   spread: number;
 }
 
@@ -79,77 +80,106 @@ export async function planSampling(request: RankRequest, catalog: Catalog): Prom
   }));
 }
 
-function drawPositions(request: RankRequest, series: SeriesName, count: number) {
-  const random = seededRandom(`${request.seed} ${keyOf(series)}`);
-  const positions = new Map<number, number[]>();
-  for (let draw = 0; draw < request.samples; draw++) {
-    for (const position of samplePositions(count, request.sampleSize, random)) {
-      positions.set(position, [...(positions.get(position) ?? []), draw]);
-    }
+/** One series while its sampled rows are being read. */
+class Sampler {
+  /** Each draw's positions, and all of them together without repeats. All are sorted. */
+  private readonly draws: Float64Array[];
+  readonly positions: Float64Array;
+  private readonly t: number[] = [];
+  private readonly v: number[] = [];
+  private readonly xs: number[] = [];
+  private readonly steps: number[] = [];
+
+  constructor(
+    private readonly request: RankRequest,
+    readonly series: SeriesName,
+    private readonly number: number,
+    readonly index: SeriesIndex,
+  ) {
+    const random = seededRandom(`${request.seed} ${keyOf(series)}`);
+    const drawn = Array.from({ length: request.samples }, () =>
+      samplePositions(index.count, request.sampleSize, random),
+    );
+    this.draws = drawn.map((draw) => new Float64Array(draw).sort());
+    this.positions = new Float64Array([...new Set(drawn.flat())]).sort();
   }
-  return positions;
+
+  /** Takes the next sampled row, which is at `at` among its neighbours. */
+  add({ t, v }: Readings, at: number): void {
+    this.t.push(t[at]);
+    this.v.push(v[at]);
+    this.xs.push(this.request.on === 'residual' ? residualAt(v, at) : v[at]);
+    if (at > 0) this.steps.push(Math.abs(difference(v[at], v[at - 1])));
+  }
+
+  finish(): SampledSeries {
+    const { number, index, positions, xs } = this;
+    const size = this.draws[0].length;
+    const draws = new Float64Array(size * this.draws.length);
+    this.draws.forEach((draw, d) => {
+      for (let i = 0; i < size; i++) draws[d * size + i] = xs[firstAtOrAfter(positions, draw[i])];
+      draws.subarray(d * size, (d + 1) * size).sort();
+    });
+    const scorer = new SampleScorer(splitDraws(this.request, draws));
+    const next = this.draws.map(() => 0);
+    const score = positions.map((position, i) =>
+      scorer.score(xs[i], (d) => this.draws[d][next[d]] === position && ++next[d] > 0),
+    );
+    const rows = {
+      position: positions,
+      t: new Float64Array(this.t),
+      v: new Float64Array(this.v),
+      score,
+    };
+    return { number, index, draws, rows, spread: this.spread() };
+  }
+
+  /** Never 0, and never NaN. */
+  private spread(): number {
+    // A smooth series has almost no residuals, so its usual step is the finest scale that means much.
+    const spread = Math.max(robustSpread(this.xs), this.steps.length > 0 ? median(this.steps) : 0);
+    if (spread > 0) return Math.min(spread, Number.MAX_VALUE);
+    // The sample is flat. Let a hundredth of the series' level stand in, so that units still cancel.
+    return Math.abs(this.v[0]) / 100 || 1;
+  }
 }
 
-/** Never 0, and never NaN. */
-function spreadOf({ rows }: SampledSeries, steps: number[]): number {
-  // A smooth series has almost no residuals, so its usual step is the finest scale that means much.
-  const spread = Math.max(
-    robustSpread(rows.map(({ x }) => x)),
-    steps.length > 0 ? median(steps) : 0,
-  );
-  if (spread > 0) return Math.min(spread, Number.MAX_VALUE);
-  // The sample is flat. Let a hundredth of the series' level stand in, so that units still cancel.
-  return Math.abs(rows[0].v) / 100 || 1;
+export function splitDraws({ samples }: RankRequest, draws: Float64Array): Float64Array[] {
+  const size = draws.length / samples;
+  return Array.from({ length: samples }, (_, d) => draws.subarray(d * size, (d + 1) * size));
+}
+
+function* windowsOf(request: RankRequest, samplers: Sampler[]) {
+  for (const sampler of samplers) {
+    for (const position of sampler.positions) {
+      const { index, start, end } = widen(
+        { index: sampler.index, start: position, end: position + 1 },
+        reachOf(request),
+      );
+      yield { index, start, end, sampler, at: position - start };
+    }
+  }
 }
 
 export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
   async map(request, { firstSeries, ranges }, context) {
-    const indexes = await indexSeries(context, ranges);
-    const sampled = indexes
-      .map((index, i): SampledSeries => ({
-        number: firstSeries + i,
-        index,
-        draws: [],
-        positions: drawPositions(request, ranges[i].series, index.count),
-        rows: [],
-        spread: 1,
-      }))
-      .filter(({ index }) => index.count > 0);
-
-    const steps = sampled.map((): number[] => []);
-    const windows = sampled.flatMap(({ index, positions }, s) =>
-      Array.from(Float64Array.from(positions.keys()).sort(), (position) => ({
-        ...widen({ index, start: position, end: position + 1 }, reachOf(request)),
-        s,
-        position,
-      })),
+    const samplers = (await indexSeries(context, ranges)).flatMap((index, i) =>
+      index.count > 0 ? [new Sampler(request, ranges[i].series, firstSeries + i, index)] : [],
     );
-    for await (const page of readWindows(context, windows)) {
-      for (const [{ s, position, start }, { t, v }] of page) {
-        const at = position - start;
-        const x = request.on === 'residual' ? residualAt(v, at) : v[at];
-        sampled[s].rows.push({ position, t: t[at], v: v[at], x });
-        if (at > 0) steps[s].push(Math.abs(difference(v[at], v[at - 1])));
-      }
+    for await (const page of readWindows(context, windowsOf(request, samplers))) {
+      for (const [{ sampler, at }, readings] of page) sampler.add(readings, at);
     }
-
-    sampled.forEach((series, s) => {
-      const draws = Array.from({ length: request.samples }, (): number[] => []);
-      for (const { position, x } of series.rows) {
-        for (const draw of series.positions.get(position)!) draws[draw].push(x);
-      }
-      series.draws = draws.map((draw) => new Float64Array(draw).sort());
-      series.spread = spreadOf(series, steps[s]);
-    });
+    const sampled = samplers.map((sampler) => sampler.finish());
 
     const listed = firstSeries + ranges.length <= SUMMARY_SERIES ? sampled : [];
     const output = {
       readings: total(sampled, ({ index }) => index.count),
       seriesWithReadings: sampled.length,
       ids: ranges.map(({ series }) => series.id),
-      series: listed.map(({ number, spread, rows }) => {
-        const { metric, tags } = ranges[number - firstSeries].series;
-        const sample = request.samples === 1 ? rows.map(({ t, v }) => ({ t, v })) : undefined;
+      series: listed.map(({ spread, rows }, s) => {
+        const { metric, tags } = samplers[s].series;
+        const sample =
+          request.samples === 1 ? Array.from(rows.t, (t, i) => ({ t, v: rows.v[i] })) : undefined;
         return { metric, tags, spread, sample };
       }),
     };

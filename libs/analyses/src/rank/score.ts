@@ -1,14 +1,22 @@
 // The second stage of a ranking: score every reading against its series' samples, and merge.
 import { SampleScorer, residuals } from '#algorithms';
-import { LIMITS, type RankRequest, type RankRow, type Readings, type Series } from '#domain';
+import {
+  LIMITS,
+  type RankRequest,
+  type RankRow,
+  type Readings,
+  type Series,
+  firstAtOrAfter,
+} from '#domain';
 import { ROWS_PER_PAGE, type Stage, type StepContext, total } from '../analysis.js';
-import { BLOCKS_PER_LOAD, type Window, blocksIn, readWindows, widen } from '../series-index.js';
+import { type Window, blocksIn, readWindows, widen } from '../series-index.js';
 import {
   SUMMARY_SERIES,
   type SampleOutput,
   type SampledSeries,
   type ScoreInput,
   reachOf,
+  splitDraws,
 } from './sample.js';
 import { type RankedRows, TopRows, mergeRanked } from './top-rows.js';
 
@@ -51,23 +59,28 @@ function planPieces(
     offset += index.count;
     if (start >= end) return [];
 
-    const scorer = new SampleScorer(series.draws, isScaled ? series.spread : 1);
-    for (const { position, t, v, x } of series.rows) {
-      if (position < start || position >= end) continue;
-      const draws = series.positions.get(position)!;
-      top.offer(
-        series.number,
-        t,
-        v,
-        scorer.score(x, (draw) => draws.includes(draw)),
-      );
+    const spread = isScaled ? series.spread : 1;
+    const scorer = new SampleScorer(splitDraws(request, series.draws), spread);
+    const { position, t, v, score } = series.rows;
+    for (let i = firstAtOrAfter(position, start); i < position.length && position[i] < end; i++) {
+      top.offer(series.number, t[i], v[i], scorer.scale(score[i]));
     }
     return blocksIn(index, start, end).map((block) => {
       const from = Math.max(block.start, start);
       const to = Math.min(block.start + block.count, end);
       const bound = request.on === 'value' ? scorer.bound(block.min, block.max) : Infinity;
       const window = widen({ index, start: from, end: to }, reachOf(request));
-      return { ...window, series, scorer, from, to, firstTime: block.first, bound };
+      return {
+        index,
+        start: window.start,
+        end: window.end,
+        series,
+        scorer,
+        from,
+        to,
+        firstTime: block.first,
+        bound,
+      };
     });
   });
 }
@@ -88,7 +101,9 @@ function scorePiece(request: RankRequest, piece: Piece, { t, v }: Readings, top:
   for (let i = 0; i < xs.length; i++) {
     if (xs[i] >= quietLow && xs[i] <= quietHigh) continue;
     const score = scorer.score(xs[i]);
-    if (top.admits(score, t[skipped + i]) && !series.positions.has(piece.from + i)) {
+    if (!top.admits(score, t[skipped + i])) continue;
+    const { position } = series.rows;
+    if (position[firstAtOrAfter(position, piece.from + i)] !== piece.from + i) {
       top.offer(series.number, t[skipped + i], v[skipped + i], score);
     }
   }
@@ -106,11 +121,7 @@ async function scorePieces(
   const mayPlace = ({ bound, firstTime }: Piece) => top.admits(bound, firstTime);
   let read = 0;
   // Small pages at first, as each may raise the threshold past the rest.
-  for (
-    let at = 0, size = 2;
-    at < pieces.length;
-    at += size, size = Math.min(2 * size, BLOCKS_PER_LOAD - 2)
-  ) {
+  for (let at = 0, size = 2; at < pieces.length; at += size, size = 2 * size) {
     for await (const page of readWindows(context, pieces.slice(at, at + size).filter(mayPlace))) {
       read += page.length;
       for (const [piece, readings] of page)

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { type SeriesKey, type Tags, quote, seriesKey } from '#domain';
 import { Refusal } from '../parsed.js';
 
-/** Some bytes in a `KeyStore`. */
+/** Where some bytes are. */
 interface Spelling {
   offset: number;
   length: number;
@@ -56,6 +56,27 @@ function parseLineKey(text: string, db: string | undefined) {
   return { measurement: measurement.replace(/\\([, ])/g, '$1'), tags: Object.fromEntries(tags) };
 }
 
+/** Whether `body` has, at `at`, the bytes that `source` has at `offset`. */
+export function isRepeatedAt(
+  source: DataView,
+  { offset, length }: Spelling,
+  body: DataView,
+  at: number,
+): boolean {
+  if (at + length > body.byteLength) return false;
+  if (length < 4) {
+    for (let i = 0; i < length; i++)
+      if (source.getUint8(offset + i) !== body.getUint8(at + i)) return false;
+    return true;
+  }
+  // Four bytes at a time. The last four may overlap those before.
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) {
+    if (source.getInt32(offset + i, true) !== body.getInt32(at + i, true)) return false;
+  }
+  return source.getInt32(offset + last, true) === body.getInt32(at + last, true);
+}
+
 const MAX_KEYS = 500_000;
 const MAX_BYTES = 64 * 1024 * 1024;
 
@@ -71,15 +92,8 @@ export class KeyStore {
   }
 
   /** Whether the body continues with this key at `at`. */
-  isAt({ offset, length }: Spelling, body: DataView, at: number): boolean {
-    if (at + length > body.byteLength) return false;
-    const { view } = this;
-    let i = 0;
-    for (; i + 4 <= length; i += 4) {
-      if (view.getInt32(offset + i, true) !== body.getInt32(at + i, true)) return false;
-    }
-    for (; i < length; i++) if (view.getUint8(offset + i) !== body.getUint8(at + i)) return false;
-    return true;
+  isAt(key: Spelling, body: DataView, at: number): boolean {
+    return isRepeatedAt(this.view, key, body, at);
   }
 
   /** The key from `start` up to `end`, which takes in the space after it. */

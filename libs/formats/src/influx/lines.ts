@@ -2,7 +2,7 @@
 // Departures: times are floored to milliseconds, booleans become 1 and 0, and string fields are left out.
 import { InputError, LIMITS, MAX_TIME, MIN_TIME, quote } from '#domain';
 import { DECIMAL, ParsedWrite, Refusal, causeOf } from '../parsed.js';
-import { type FieldKey, KeyStore, type LineKey } from './keys.js';
+import { type FieldKey, KeyStore, type LineKey, isRepeatedAt } from './keys.js';
 
 const [TAB, LF, CR, SPACE, QUOTE, HASH, COMMA, MINUS, DOT, ZERO, EQUALS, BACKSLASH, INTEGER] =
   Buffer.from('\t\n\r "#,-.0=\\i');
@@ -52,6 +52,8 @@ export class LineParser {
   private at = 0;
   private line = 0;
   private previous: LineKey | undefined;
+  /** The latest timestamp, and where its text is, newline included. Lines often share one. */
+  private readonly time = { t: 0, offset: 0, length: 0 };
   /** The current line's fields, held until its timestamp proves good. */
   private readonly fields: FieldKey[] = [];
   private readonly values: number[] = [];
@@ -73,6 +75,7 @@ export class LineParser {
     this.body = body;
     this.view = new DataView(body.buffer, body.byteOffset, body.length);
     this.request++;
+    this.time.length = 0;
     this.at = BYTE_ORDER_MARK.equals(body.subarray(0, 3)) ? 3 : 0;
 
     const parsed = new ParsedWrite(body.length >> 6);
@@ -203,7 +206,11 @@ export class LineParser {
   }
 
   private readTime(finerDigits: number, unitMs: number): number {
-    const { body } = this;
+    const { body, view, time } = this;
+    if (time.length > 0 && isRepeatedAt(view, time, view, this.at)) {
+      this.at += time.length - 1;
+      return time.t;
+    }
     const negative = body[this.at] === MINUS;
     const start = negative ? this.at + 1 : this.at;
     let end = start;
@@ -226,8 +233,10 @@ export class LineParser {
         `timestamp ${this.quoteUpTo(end)} is outside the years 1 to 9999; check the precision`,
       );
     }
+    time.offset = this.at;
+    time.length = next + 1 - this.at;
     this.at = next;
-    return t;
+    return (time.t = t);
   }
 
   private quoteUpTo(end: number): string {

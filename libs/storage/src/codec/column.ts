@@ -14,7 +14,7 @@ const PART = 2 ** PART_BITS;
 const RESTART_COST_BITS = 64;
 
 const zigzag = (n: number) => (n < 0 ? -2 * n - 1 : 2 * n);
-const unzigzag = (n: number) => (n % 2 === 1 ? -(n + 1) / 2 : n / 2);
+const unzigzag = (n: number) => (n & 1 ? -(n + 1) / 2 : n / 2);
 const bitLength = (n: number) => (n < 2 ** 32 ? 32 - Math.clz32(n) : 64 - Math.clz32(n / 2 ** 32));
 const widthAround = (step: number, min: number, max: number) =>
   bitLength(Math.max(zigzag(min - step), zigzag(max - step)));
@@ -36,7 +36,8 @@ function scaleGroup(values: Float64Array, start: number, count: number): number 
 }
 
 function writeWhole(out: Buffer, at: number, n: number): number {
-  for (let rest = zigzag(n); rest > 0; rest = Math.floor(rest / 256)) out[at++] = rest % 256;
+  // Storing a number in a byte keeps its lowest 8 bits.
+  for (let rest = zigzag(n); rest > 0; rest = Math.floor(rest / 256)) out[at++] = rest;
   return at;
 }
 
@@ -141,6 +142,8 @@ export function decodeColumn(data: Buffer, count: number): Float64Array {
     let held = 0;
     if (width === RAW) {
       for (let i = start; i < end; i++, at += 8) values[i] = data.readDoubleBE(at);
+    } else if (width === 0 && scale === 1) {
+      for (let i = start; i < end; i++) values[i] = previous += step;
     } else if (width <= PART_BITS) {
       const mask = (1 << width) - 1;
       for (let i = start; i < end; i++) {

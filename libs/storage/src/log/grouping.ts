@@ -10,6 +10,31 @@ export function readingsAt(grouped: Grouped, i: number): Readings {
   return sliceReadings(grouped, grouped.starts[i], grouped.starts[i + 1]);
 }
 
+/** Readings mostly arrive in order, or nearly so, where insertion is quickest. */
+function sortByTime(t: Float64Array, v: Float64Array, start: number, end: number): void {
+  let movesLeft = 16 * (end - start);
+  for (let i = start + 1; i < end && movesLeft >= 0; i++) {
+    const time = t[i];
+    if (t[i - 1] <= time) continue;
+    const value = v[i];
+    let at = i;
+    for (; at > start && t[at - 1] > time; at--, movesLeft--) {
+      t[at] = t[at - 1];
+      v[at] = v[at - 1];
+    }
+    t[at] = time;
+    v[at] = value;
+  }
+  if (movesLeft >= 0) return;
+  const times = t.slice(start, end);
+  const values = v.slice(start, end);
+  const order = Array.from(times.keys()).sort((a, b) => times[a] - times[b]);
+  order.forEach((from, i) => {
+    t[start + i] = times[from];
+    v[start + i] = values[from];
+  });
+}
+
 /**
  * A counting sort by series: `reserve` room for every reading, `layOut`, `put` each in the order
  * written, then `finish`.
@@ -60,21 +85,13 @@ export class Grouper {
   /** Moves one series down to `to`, sorted and without repeats, and returns where it now ends. */
   private tidy(start: number, end: number, to: number): number {
     const { t, v } = this;
-    let sorted = true;
-    for (let i = start + 1; sorted && i < end; i++) sorted = t[i - 1] < t[i];
-    if (sorted) {
-      if (to < start) for (const column of [t, v]) column.copyWithin(to, start, end);
-      return to + end - start;
+    sortByTime(t, v, start, end);
+    for (let i = start; i < end; i++) {
+      // The sort is stable, so the last of equal times is the last one written.
+      if (i + 1 < end && t[i] === t[i + 1]) continue;
+      t[to] = t[i];
+      v[to++] = v[i];
     }
-    const times = t.slice(start, end);
-    const values = v.slice(start, end);
-    // The sort is stable, so the last of equal times is the last one written.
-    const order = Array.from(times.keys()).sort((a, b) => times[a] - times[b]);
-    order.forEach((i, rank) => {
-      if (times[i] === times[order[rank + 1]]) return;
-      t[to] = times[i];
-      v[to++] = values[i];
-    });
     return to;
   }
 }
