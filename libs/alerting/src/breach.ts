@@ -61,6 +61,7 @@ function open(side: Side, threshold: Threshold, t: number, anomaly?: AnomalyReas
     readings: 0,
     lastAt: t,
     largestStep: 0,
+    doubts: {},
     anomaly: anomaly && describeAnomaly(anomaly, member),
     witnesses: witnessesOf(member, sign),
     chain: carriesOn
@@ -86,11 +87,11 @@ function wait(side: Side, breach: Breach, t: number, forMs: number): void {
 function weigh(side: Side, breach: Breach, t: number, anomaly?: AnomalyReason): void {
   const { member, settings, sign, changes } = side;
   const { episode, chain } = breach;
-  const { doubts } = chain;
-  const knownDoubts = Object.keys(doubts).length;
-  addDoubts(member, sign, breach, doubts);
+  const knownDoubts = Object.keys(breach.doubts).length;
+  addDoubts(member, breach);
+  const doubts = Object.assign(chain.doubts, breach.doubts);
   if (anomaly && isSustained(member, anomaly))
-    return send(side, breach, 'has lasted over many readings', true);
+    return send(side, breach, 'is no spike: the average of many readings has moved', true);
   if (seekBacking(side, breach, t)) return;
   const gradual = gradualApproach(member, sign, breach);
   // A drifting sensor also creeps up, and a habitual spike can settle into small steps.
@@ -107,7 +108,7 @@ function weigh(side: Side, breach: Breach, t: number, anomaly?: AnomalyReason): 
     return sendUnconfirmed(side, breach, lastedFor(lasted));
   if (isOverdue)
     return sendUnconfirmed(side, breach, `kept coming back for ${formatDuration(recurred)}`);
-  if (lasted === 0 || Object.keys(doubts).length > knownDoubts) {
+  if (lasted === 0 || Object.keys(breach.doubts).length > knownDoubts) {
     const headline = `held: reached ${peakOf(side, breach)}, and waits for evidence or to last ${formatDuration(hold)}`;
     changes.update(member.series, episode, { reasons: reasonsOf(side, breach, headline) });
   }

@@ -32,7 +32,8 @@ export function settle(
     episode.startedAt - lastEventEnd < longest || (chain.pausedMs > 0 && !episode.verified);
   const isHovering =
     level === undefined && !isNewNormal && x > limit - WELL_CLEAR * Math.max(limit - floor, 0);
-  const damping = settings.forMs === undefined && (isFlapping || isHovering) ? longest / 2 : 0;
+  const share = isFlapping ? 1 : isHovering ? 0.5 : 0;
+  const damping = settings.forMs === undefined ? share * longest : 0;
   if (t - breach.clearSince < (settings.clearForMs ?? damping)) return;
   const ending =
     isNewNormal && x > clearAt ? ['ended, as this level has become the usual one'] : [];

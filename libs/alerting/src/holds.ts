@@ -46,8 +46,11 @@ export function holdDeadline(
 ): number {
   const { arrivals } = member.state;
   const arrivedAt = arrivals.at ?? arrivals.newest;
-  const nextUpload = 1.5 * Math.max(uploadPeriod(arrivals), profileOf(member).cadence);
-  const isBatched = uploadPeriod(arrivals) > 1.5 * profileOf(member).cadence;
+  // A logger may have only just begun to send batches, but a longer one is likelier a backlog.
+  const seen = arrivals.gaps.length > 0 ? uploadPeriod(arrivals) : 0;
+  const period = Math.max(seen, Math.min(arrivals.span, LONGEST_DEFAULT_MS));
+  const nextUpload = 1.5 * Math.max(period, profileOf(member).cadence);
+  const isBatched = period > 1.5 * profileOf(member).cadence;
   let left = chain.startedAt + maxHold(member, settings) - arrivals.newest;
   if (settings.forMs !== undefined)
     left = Math.max(

@@ -78,11 +78,12 @@ export interface Breach extends Threshold {
   /** For an anomaly rule, what the detector saw. */
   anomaly?: string;
   witnesses: Witness[];
-  /** Breaches that recur before their pauses add up count as one. */
+  doubts: Partial<Record<Doubt, string>>;
+  /** Breaches that recur before their pauses add up count as one, and share their doubts. */
   chain: {
     startedAt: number;
     pausedMs: number;
-    doubts: Partial<Record<Doubt, string>>;
+    doubts: Breach['doubts'];
   };
   /** When the last event before this breach ended. */
   lastEventEnd?: number;

@@ -15,15 +15,14 @@ const MOVES = 64;
 const WARM_UP = 8;
 const USUAL_QUANTILE = 0.75;
 const FLOOR_QUANTILE = 0.1;
-const FLICKER = { readings: 100, share: 0.05 };
+/** A flicker is at most this share of the reading. */
+const FLICKER_SHARE = 0.02;
 
 export interface Move {
   t: number;
   change: number;
   /** The change in usual changes. Infinite for a series that has never changed. */
   times: number;
-  /** A slight first change in a young series, which may only be its last digit turning. */
-  mayBeFlicker: boolean;
 }
 
 export interface Profile {
@@ -144,6 +143,12 @@ function noteRecord(profile: Profile, t: number, size: number): void {
   records.push({ t, size });
 }
 
+/** The last digit of a flat series turning by one. */
+function isFlicker(value: number, change: number): boolean {
+  const digit = Math.log10(Math.abs(change));
+  return Math.abs(change / value) <= FLICKER_SHARE && Math.abs(digit - Math.round(digit)) < 1e-4;
+}
+
 function noteMove(profile: Profile, t: number, value: number, change: number): void {
   const { count, usual, values } = profile;
   // The usual change is taken wider while it rests on few readings.
@@ -152,9 +157,8 @@ function noteMove(profile: Profile, t: number, value: number, change: number): v
   // Measured from a lone spike, an ordinary reading would seem a move the other way.
   const isLike = (steps: number) => (value - back(values, steps)) / change > 0.25;
   if (!isLike(CHANGE_SPAN) && !isLike(CHANGE_SPAN - 2)) return;
-  const mayBeFlicker =
-    usual === 0 && count < FLICKER.readings && Math.abs(change) < FLICKER.share * Math.abs(value);
-  keepLast(profile.moves, { t, change, times, mayBeFlicker }, MOVES);
+  if (usual === 0 && isFlicker(value, change)) return;
+  keepLast(profile.moves, { t, change, times }, MOVES);
 }
 
 /** Give readings in time order. */

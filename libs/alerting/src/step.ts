@@ -3,7 +3,7 @@ import { judge } from './breach.js';
 import type { Changes } from './changes.js';
 import { learnCollapse } from './evidence/collapses.js';
 import { checkHealth, nonMeasurement } from './evidence/health.js';
-import { learnSiblings } from './evidence/siblings.js';
+import { learnLateSibling, learnSiblings } from './evidence/kinship.js';
 import { trackFaults } from './faults.js';
 import { type Member, breachesOf, profileOf } from './member.js';
 import { back, learn } from './profile.js';
@@ -55,7 +55,10 @@ export function step(t: number, members: Member[], values: number[], changes?: C
   for (const member of measured) assess(member, t, changes);
   if (!changes) return;
   for (const sibling of measured) {
-    for (const member of sibling.dependents)
-      if (!measured.includes(member)) reconsider(member, t, changes);
+    for (const member of sibling.dependents) {
+      if (measured.includes(member)) continue;
+      learnLateSibling(member, sibling, t);
+      reconsider(member, t, changes);
+    }
   }
 }

@@ -24,7 +24,7 @@ export function reasonsOf(
   headline: string,
   isConfirmed = false,
 ): string[] {
-  const doubts = Object.values(breach.chain.doubts);
+  const doubts = Object.values(breach.doubts);
   const rest = isConfirmed
     ? doubts.map((doubt) => `sent despite a doubt: ${doubt}`)
     : [...doubts, ...describeWitnesses(member, breach)];

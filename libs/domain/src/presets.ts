@@ -41,12 +41,14 @@ export const sensorSchema = z.strictObject({
     ),
   unreliableWhen: z
     .array(
-      z.strictObject({
-        ...siblingFields,
-        name: textSchema.describe('What is then likely, such as "ice"'),
-        above: z.number().optional(),
-        below: z.number().optional(),
-      }),
+      z
+        .strictObject({
+          ...siblingFields,
+          name: textSchema.describe('What is then likely, such as "ice"'),
+          above: z.number().optional(),
+          below: z.number().optional(),
+        })
+        .refine(({ above, below }) => (above ?? below) !== undefined, 'needs above or below'),
     )
     .max(16)
     .optional(),

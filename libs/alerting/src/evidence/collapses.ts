@@ -8,6 +8,8 @@ import { siblingMoved, witnessesOf } from './siblings.js';
 export const COLLAPSE_DAYS = 14;
 /** A collapse starts from this share of the way to the limit, */
 const TALL = 0.5;
+/** and from this many usual changes, so that noise is none, */
+const NOISE = 2;
 /** and loses this share of its height in one step. */
 const FALL = 0.85;
 /** A short peak is not held against the sensor if a sibling moved this many times enough to confirm. */
@@ -19,14 +21,14 @@ const KEPT = 64;
 export function learnCollapse(member: Member, sign: Sign, { limit, floor }: Threshold): void {
   const side = sideOf(member, sign);
   const { collapses } = side;
-  const { times, values } = profileOf(member);
+  const { times, values, usual } = profileOf(member);
   const [t, x, peakAt, peak] = [
     back(times),
     sign * back(values),
     back(times, 1),
     sign * back(values, 1),
   ];
-  const tall = Math.max(TALL * (limit - floor), 0);
+  const tall = Math.max(TALL * (limit - floor), NOISE * usual);
   const collapsed = peak - floor > tall && peak - x > FALL * (peak - floor);
   if (collapsed && !side.wasBacked && !(peakAt - back(collapses) < APART_MS))
     keepLast(collapses, peakAt, KEPT);

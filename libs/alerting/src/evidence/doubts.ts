@@ -1,10 +1,17 @@
 // Each reason to hold a breach. Adding one is a function here and a name in `Doubt`.
 import { nearestDistance } from '#algorithms';
 import { durationMs, formatDuration } from '#domain';
-import { type Doubt, type Member, type Threshold, profileOf, sideOf } from '../member.js';
+import {
+  type Breach,
+  type Doubt,
+  type Member,
+  type Threshold,
+  profileOf,
+  sideOf,
+} from '../member.js';
 import { CLEAR_MOVE, back, valueAt } from '../profile.js';
 import type { Sign } from '../rule/settings.js';
-import { amount, plural, reading, round } from '../words.js';
+import { amount, reading, round } from '../words.js';
 import { COLLAPSE_DAYS, habitDays } from './collapses.js';
 import { outOfRange } from './health.js';
 import { nameOf } from './siblings.js';
@@ -52,7 +59,7 @@ const DOUBTS: Record<Doubt, (member: Member, reading: Reading) => string | undef
   collapses(member, { sign }) {
     const count = sideOf(member, sign).collapses.length;
     return count > 0
-      ? `spiked and came straight back ${plural(count, 'time')} in the last ${COLLAPSE_DAYS} days`
+      ? `spiked and came straight back ${count === 1 ? 'once' : `${count} times`} in the last ${COLLAPSE_DAYS} days`
       : undefined;
   },
   habit(member, { sign, t }) {
@@ -88,15 +95,10 @@ const DOUBTS: Record<Doubt, (member: Member, reading: Reading) => string | undef
 };
 
 /** Adds what the latest reading gives cause for. A doubt stays for the rest of the breach. */
-export function addDoubts(
-  member: Member,
-  sign: Sign,
-  { limit, floor }: Threshold,
-  doubts: Partial<Record<Doubt, string>>,
-): void {
+export function addDoubts(member: Member, { sign, limit, floor, doubts }: Breach): void {
   const { times, values } = profileOf(member);
   const [t, value] = [back(times), back(values)];
-  const reading = {
+  const latest = {
     sign,
     t,
     value,
@@ -106,7 +108,7 @@ export function addDoubts(
     floor,
   };
   for (const doubt of Object.keys(DOUBTS) as Doubt[]) {
-    const reason = doubts[doubt] ?? DOUBTS[doubt](member, reading);
+    const reason = doubts[doubt] ?? DOUBTS[doubt](member, latest);
     if (reason) doubts[doubt] = reason;
   }
 }

@@ -9,8 +9,8 @@ import {
 } from '#algorithms';
 import { formatDuration } from '#domain';
 import { type Breach, type Member, type Threshold, breachesOf, profileOf } from '../member.js';
-import { back } from '../profile.js';
-import { amount } from '../words.js';
+import { CLEAR_MOVE, back } from '../profile.js';
+import { amount, reading } from '../words.js';
 import type { Sign } from './settings.js';
 
 /** The median of this many readings is a level that no spike has moved. */
@@ -31,18 +31,14 @@ export function detect(member: Member): AnomalyReason | undefined {
   if (!reason || score >= ANOMALY_THRESHOLD) return reason ?? undefined;
 
   // The detector keeps quiet after an alarm. If that was a glitch, nobody has been told yet.
+  const [latest] = Object.values(breaches).sort((a, b) => b.lastAt - a.lastAt);
+  if (!reason.isRepeat || latest?.episode.state !== 'suppressed') return undefined;
+  if (!isAveraged(reason)) return reason;
+  // An average stays raised by the glitch itself, so the readings must be well ahead of it.
+  const { values, usual } = memory.profile;
   const sign = signOf(reason);
-  const glitches = Object.values(breaches).filter(({ episode }) => episode.state === 'suppressed');
-  if (!reason.isRepeat || glitches.length === 0) return undefined;
-  if (
-    breaches[sign]?.episode.verdict === 'event' &&
-    breaches[sign].lastAt > Math.max(...glitches.map(({ lastAt }) => lastAt))
-  )
-    return undefined;
-  // An average also stays raised by the glitch itself, so the readings must be raised too.
-  const level = Math.min(sign * levelBefore(member), sign * back(memory.profile.values));
-  const isRaised = reason.feature === 'level' && level > sign * reason.observed;
-  return !isAveraged(reason) || isRaised ? reason : undefined;
+  const lead = Math.min(sign * levelBefore(member), sign * back(values)) - sign * reason.observed;
+  return reason.feature === 'level' && lead > CLEAR_MOVE * usual ? reason : undefined;
 }
 
 /** An average has already lasted by the time that it stands out, unless one spike lifted it. */
@@ -60,9 +56,9 @@ export function describeAnomaly(
 ): string {
   const { sensor } = member;
   const what = {
-    value: `read ${amount(observed, sensor)}, against a usual ${amount(usual, sensor)}`,
+    value: `read ${reading(observed, sensor)}, against a usual ${reading(usual, sensor)}`,
     step: `changed by ${amount(observed, sensor)} in one reading`,
-    level: `has lately averaged ${amount(observed, sensor)}, against a usual ${amount(usual, sensor)}`,
+    level: `has lately averaged ${reading(observed, sensor)}, against a usual ${reading(usual, sensor)}`,
     daily: `has lately been ${amount(Math.abs(observed), sensor)} ${observed > 0 ? 'above' : 'below'} the usual for the time of day`,
   }[feature];
   if (unbeatenSinceMs === null) return what;
@@ -99,5 +95,7 @@ export function outgrown(member: Member, { sign, episode, floor }: Breach): Thre
   const { values } = profileOf(member);
   const [x, before] = [sign * back(values), sign * back(values, 1)];
   const isTaller = x - before > sign * episode.value - floor && x > sign * episode.value;
-  return isTaller ? { limit: before / 2 + x / 2, floor: before } : undefined;
+  // The steps of a steady climb are all one anomaly.
+  const isSudden = x - before > CLEAR_MOVE * Math.abs(back(values, 1) - back(values, 2));
+  return isTaller && isSudden ? { limit: before / 2 + x / 2, floor: before } : undefined;
 }
