@@ -101,7 +101,7 @@ class Sampler {
       samplePositions(index.count, request.sampleSize, random),
     );
     this.draws = drawn.map((draw) => new Float64Array(draw).sort());
-    this.positions = new Float64Array([...new Set(drawn.flat())]).sort();
+    this.positions = new Float64Array(new Set(drawn.flat())).sort();
   }
 
   /** Takes the next sampled row, which is at `at` among its neighbours. */

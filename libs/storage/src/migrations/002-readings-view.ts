@@ -56,22 +56,24 @@ BEGIN
           * 2::float8 ^ (greatest(exponent, 1) - 1075) * CASE WHEN bits < 0 THEN -1 ELSE 1 END;
         pos := pos + 8;
       END LOOP;
+    ELSIF width = 0 THEN
+      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
+        previous := previous + step;
+        result[i] := previous / scale;
+      END LOOP;
     ELSE
       bits := 0;
       held := 0;
       mask := (1::int8 << width) - 1;
       FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
-        IF width > 0 THEN
-          WHILE held < width LOOP
-            bits := bits | (get_byte(data, pos)::int8 << held);
-            pos := pos + 1;
-            held := held + 8;
-          END LOOP;
-          previous := previous + (((bits & mask) >> 1) # -(bits & 1));
-          bits := bits >> width;
-          held := held - width;
-        END IF;
-        previous := previous + step;
+        WHILE held < width LOOP
+          bits := bits | (get_byte(data, pos)::int8 << held);
+          pos := pos + 1;
+          held := held + 8;
+        END LOOP;
+        previous := previous + step + (((bits & mask) >> 1) # -(bits & 1));
+        bits := bits >> width;
+        held := held - width;
         result[i] := previous / scale;
       END LOOP;
     END IF;
@@ -81,6 +83,10 @@ END $$;
 
 CREATE FUNCTION encode_series_id(id int4) RETURNS bytea LANGUAGE sql IMMUTABLE PARALLEL SAFE
   RETURN int4send((1 << 31) | ((id >> 21) << 24) | (((id >> 14) & 127) << 16) | (((id >> 7) & 127) << 8) | (id & 127));
+
+-- The first whole millisecond from this moment on. Infinity becomes a time beyond every reading.
+CREATE FUNCTION to_ms(moment timestamptz) RETURNS int8 LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN ceil(greatest(least(extract(epoch FROM moment), 1e12), -1e12) * 1000)::int8;
 
 CREATE VIEW unpacked_log AS
   SELECT l.* FROM log_cursors c JOIN write_log l ON l.partition = c.partition AND l.seq > c.seq
@@ -92,17 +98,17 @@ RETURNS TABLE (metric text, tags jsonb, "time" timestamptz, t int8, value float8
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
   SELECT s.metric, s.tags, to_timestamp(r.t / 1000) + (r.t % 1000) * interval '1 ms', r.t, r.v, s.id
-  FROM (SELECT round(date_part('epoch', since) * 1000), round(date_part('epoch', until) * 1000)) span(low, high),
+  FROM (SELECT to_ms(since), to_ms(until)) span(low, high),
     series s,
     LATERAL (
-      SELECT DISTINCT ON (stored.t) stored.t::int8, stored.v
+      SELECT DISTINCT ON (stored.t) stored.t, stored.v
       FROM (
-        SELECT 0 AS seq, unnest(decode_column(b.times, 0, b.count)) AS t,
+        SELECT 0::int8 AS seq, unnest(decode_column(b.times, 0, b.count))::int8 AS t,
           unnest(decode_column(b.vals, 0, b.count)) AS v
         FROM blocks b
         WHERE b.series_id = s.id AND b.died IS NULL AND b.last_t >= low AND b.first_t < high
         UNION ALL
-        SELECT l.seq, unnest(decode_column(l.times, bounds[1]::int, bounds[2]::int)),
+        SELECT l.seq, unnest(decode_column(l.times, bounds[1]::int, bounds[2]::int))::int8,
           unnest(decode_column(l.vals, bounds[1]::int, bounds[2]::int))
         FROM (
           SELECT u.*, position(encode_series_id(s.id) IN u.series_ids) / 4 AS nth
@@ -112,7 +118,7 @@ BEGIN ATOMIC
           OFFSET 0
         ) l, decode_column(l.starts, l.nth, l.nth + 2) bounds
       ) stored
-      WHERE stored.t >= low AND stored.t < high
+      WHERE stored.t >= (SELECT low) AND stored.t < (SELECT high)
       ORDER BY stored.t, stored.seq DESC
     ) r;
 END;
