@@ -88,7 +88,7 @@ describe.concurrent('verdicts', () => {
       truncatedAlerts: 0,
       status,
       receiver: `subscription-${hook.id}`,
-      groupLabels: { alertname: 'rise' },
+      groupLabels: labels,
       commonLabels: labels,
       commonAnnotations: expect.any(Object),
       externalURL: api.server.url,
@@ -196,6 +196,16 @@ describe.concurrent('verdicts', () => {
     expect(await site.alerts()).toMatchObject([
       { reasons: [expect.stringContaining('the whole source'), 'the source was retired'] },
     ]);
+  });
+
+  it('tells a subscriber to any one series of a source that falls silent', async () => {
+    const site = new Site(api, 'silent-ph');
+    const hook = await site.subscribe({ metric: 'sonde_ph' });
+    await site.addRule({ select: { tags: { site: site.name } }, when: { silent: '1s' } });
+    await api.post('/write', 'sonde,site=silent-ph,station=mill turbidity=5,ph=7,level=40');
+
+    await until('the silence', () => hook.requests.length > 0).finally(() => site.close());
+    expect(hook.heard()).toEqual(['firing event mill']);
   });
 
   it('decides live as a backtest does, and a backtest never looks ahead', async () => {

@@ -1,5 +1,6 @@
 // What a series has been like, in bounded memory. It depends only on the readings, never on a rule.
 import { difference } from '#algorithms';
+import { firstAtOrAfter } from '#domain';
 
 /** About how many readings the floor, the usual change and learned siblings reach back. */
 export const MEMORY = 3000;
@@ -35,8 +36,8 @@ export interface Profile {
   cadence: number;
   /** The latest clear moves, so that a sibling's breach can look them up by time. */
   moves: Move[];
-  /** Counts of changes by size, in quarter octaves. They halve as they age. */
-  sizes: Map<number, number>;
+  /** Counts of changes by size, in rising quarter octaves. They halve as they age. */
+  sizes: { buckets: number[]; counts: number[] };
   weight: number;
   usual: number;
   /** Values and their steps, spread evenly over the memory. */
@@ -58,7 +59,7 @@ export function newProfile(): Profile {
     values: [],
     cadence: 0,
     moves: [],
-    sizes: new Map(),
+    sizes: { buckets: [], counts: [] },
     weight: 0,
     usual: 0,
     sample: { values: [], steps: [], stride: 1, skipped: 0 },
@@ -78,37 +79,47 @@ export function back(items: number[], steps = 0): number {
   return steps < items.length ? items[items.length - 1 - steps] : NaN;
 }
 
-/** Takes the lower of two ranks, so the answer is always one of the values. */
+const scratch = new Float64Array(SAMPLE + 1);
+
+/** Sorts at most `SAMPLE` values with no allocation. The answer lasts until the next call. */
+function sortFew(values: number[]): Float64Array {
+  for (let i = 0; i < values.length; i++) {
+    let at = i;
+    for (; at > 0 && scratch[at - 1] > values[i]; at--) scratch[at] = scratch[at - 1];
+    scratch[at] = values[i];
+  }
+  return scratch;
+}
+
+/** Of a few values. Takes the lower of two ranks, so the answer is always one of them. */
 export function lowerQuantile(values: number[], share: number): number {
-  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))];
+  return sortFew(values)[Math.floor(share * (values.length - 1))];
 }
 
 const NO_CHANGE = -10_000;
 
 function learnSize(profile: Profile, size: number): void {
   const { sizes } = profile;
-  const bucket = size > 0 ? Math.ceil(4 * Math.log2(size)) : NO_CHANGE;
-  sizes.set(bucket, (sizes.get(bucket) ?? 0) + 1);
+  const bucket = size > 0 ? Math.ceil(4 * Math.log2(size)) | 0 : NO_CHANGE;
+  const at = firstAtOrAfter(sizes.buckets, bucket);
+  if (at === sizes.buckets.length || sizes.buckets[at] !== bucket) {
+    sizes.buckets.splice(at, 0, bucket);
+    sizes.counts.splice(at, 0, 0);
+  }
+  sizes.counts[at]++;
   if (++profile.weight > MEMORY) {
-    profile.weight = 0;
-    for (const [key, count] of sizes) {
-      if (count < 0.25) sizes.delete(key);
-      else {
-        sizes.set(key, count / 2);
-        profile.weight += count / 2;
-      }
-    }
+    sizes.buckets = sizes.buckets.filter((_, i) => sizes.counts[i] >= 0.25);
+    sizes.counts = sizes.counts.filter((count) => count >= 0.25).map((count) => count / 2);
+    profile.weight = sizes.counts.reduce((sum, count) => sum + count);
   }
   if (profile.count > 64 && profile.count % 16 !== 0) return;
+  const { buckets, counts } = sizes;
+  const unchanged = buckets[0] === NO_CHANGE ? counts[0] : 0;
   // When a series mostly repeats its value but flickers, its smallest change is the usual one.
-  const flickers =
-    profile.weight - (sizes.get(NO_CHANGE) ?? 0) > Math.min(24, 0.1 * profile.weight);
-  let below = 0;
-  for (const key of Int32Array.from(sizes.keys()).sort()) {
-    profile.usual = 2 ** (key / 4);
-    below += sizes.get(key)!;
-    if (below >= USUAL_QUANTILE * profile.weight && (profile.usual > 0 || !flickers)) break;
-  }
+  const flickers = profile.weight - unchanged > Math.min(24, 0.1 * profile.weight);
+  let i = 0;
+  for (let below = counts[0]; below < USUAL_QUANTILE * profile.weight;) below += counts[++i];
+  profile.usual = 2 ** (buckets[flickers && buckets[i] === NO_CHANGE ? 1 : i] / 4);
 }
 
 /** One reading late, so that no reading is ever compared with itself. */
@@ -128,10 +139,11 @@ function samplePrevious(profile: Profile): void {
     sample.steps = sample.steps.filter(isKept);
     sample.stride = Math.min(2 * sample.stride, widest);
   }
-  const sorted = Float64Array.from(sample.values).sort();
-  const rank = Math.floor(FLOOR_QUANTILE * (sorted.length - 1));
+  const sorted = sortFew(sample.values);
+  const last = sample.values.length - 1;
+  const rank = Math.floor(FLOOR_QUANTILE * last);
   profile.low = sorted[rank];
-  profile.high = sorted[sorted.length - 1 - rank];
+  profile.high = sorted[last - rank];
 }
 
 function noteRecord(profile: Profile, t: number, size: number): void {

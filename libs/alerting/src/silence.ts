@@ -76,6 +76,7 @@ export function openSilence(
   const episode = newEpisode({
     condition: 'silent',
     severity: first.settingsAt!(nowMs).severity,
+    others: others.map(({ series: { metric, tags } }) => ({ metric, tags })),
     startedAt: quietSince,
     value: back(profileOf(first).values) || 0,
   });

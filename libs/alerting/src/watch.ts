@@ -40,6 +40,8 @@ export interface WatchState {
   silences: Silence[];
   /** The members' memories must be rebuilt from storage before the next reading is judged. */
   isCold: boolean;
+  /** To save memory, it follows no unnamed sibling. Make it anew, awake, before it judges a breach. */
+  isDozing: boolean;
 }
 
 export class Watch {
@@ -51,9 +53,9 @@ export class Watch {
   private readonly changes = new Changes();
 
   /** `source` is all the series of one source. `saved` may be from before it or the rule changed. */
-  constructor(knowledge: Knowledge, source: Series[], saved?: WatchState) {
+  constructor(knowledge: Knowledge, source: Series[], saved?: WatchState, isDozing = false) {
     const rule = (this.rule = knowledge.rule);
-    this.members = chooseMembers(knowledge, source, saved?.members);
+    this.members = chooseMembers(knowledge, source, !isDozing, saved?.members);
     this.byId = new Map(this.members.map((member) => [member.series.id, member]));
     this.selected = this.members.filter(({ settingsAt }) => settingsAt);
     for (const { state, settingsAt } of this.members) {
@@ -66,6 +68,7 @@ export class Watch {
       for (const breach of breachesOf(member)) updateWitnesses(member, breach, isNew);
     this.state = {
       digest: knowledge.digest,
+      isDozing,
       members: new Map(this.members.map(({ series, state }) => [series.id, state])),
       silences: rule.when.silent
         ? (saved?.silences ?? []).filter(({ seriesIds }) => this.byId.get(seriesIds[0])?.settingsAt)
@@ -166,7 +169,7 @@ export class Watch {
     return changes.take(nowMs);
   }
 
-  /** For each series that a station upstream could confirm, the stretch in which it may be breaching. */
+  /** For each series that other sensors could confirm, the stretch in which it may be breaching. */
   breachSpans(parts: Part[]): Map<Member, { from: number; to: number }> {
     const spans = new Map<Member, { from: number; to: number }>();
     if (this.rule.for !== undefined || this.rule.when.silent) return spans;

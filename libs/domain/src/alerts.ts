@@ -15,6 +15,10 @@ export const episodeSchema = z.object({
   condition: z.string().describe('For people to read, such as "above 25"'),
   severity: severitySchema,
   check: checkSchema.nullable().describe('For a sensor fault, the check that failed'),
+  others: z
+    .array(z.object({ metric: z.string(), tags: tagsSchema }))
+    .optional()
+    .describe('For a silence, the further series that it stands for'),
   state: alertStateSchema,
   verdict: verdictSchema.nullable().describe('Null while pending'),
   verified: z

@@ -17,7 +17,9 @@ export function firstAtOrAfter(times: ArrayLike<number>, t: number): number {
 }
 
 /** A view, not a copy. */
-export function sliceReadings({ t, v }: Readings, start: number, end?: number): Readings {
+export function sliceReadings(readings: Readings, start: number, end = Infinity): Readings {
+  const { t, v } = readings;
+  if (start === 0 && end >= t.length) return readings;
   return { t: t.subarray(start, end), v: v.subarray(start, end) };
 }
 

@@ -1,6 +1,6 @@
 // How a run's steps become BullMQ jobs.
 import { type JobsOptions, UnrecoverableError } from 'bullmq';
-import { InputError, type Jobs, SECOND, messageOf } from '#domain';
+import { type Jobs, SECOND, messageOf } from '#domain';
 import { type ActiveRun, type Database, RunEnded, endRun, isOutage } from '#storage';
 import { type Queues, QueuesDown } from './queues.js';
 
@@ -50,9 +50,7 @@ export async function runStep(
     return await step();
   } catch (error) {
     if (error instanceof RunEnded) return 'run-ended';
-    // A refusal quotes users' text, which may read like an outage: a metric named "connections".
-    if (error instanceof QueuesDown || (!(error instanceof InputError) && isOutage(error)))
-      throw error;
+    if (error instanceof QueuesDown || isOutage(error)) throw error;
     const failed = await endRun(db, runId, { state: 'failed', error: messageOf(error) });
     if (!failed) return 'run-ended';
     throw Object.assign(

@@ -111,13 +111,14 @@ export class Database implements Sql {
 // SQLSTATE classes: connection, transaction rollback, resources, operator intervention, system.
 const OUTAGE_STATES = /^(08|40|53|57|58|25006)/;
 
+const LOST_CONNECTION =
+  /^(Connection terminated|timeout e|Client (has encountered|was closed)|Cannot use a pool|Driver not)/;
+
 /** True when the same request may work later, as opposed to a bug or bad input. */
 export function isOutage(error: unknown): boolean {
   const cause = (error as { driverError?: unknown } | undefined)?.driverError ?? error;
   if (cause instanceof pg.DatabaseError) return OUTAGE_STATES.test(cause.code ?? '');
   if (cause instanceof AggregateError) return cause.errors.some(isOutage);
   // pg reports a lost or slow connection as a system error, or as plain text.
-  return (
-    cause instanceof Error && ('syscall' in cause || /connection|timeout/i.test(cause.message))
-  );
+  return cause instanceof Error && ('syscall' in cause || LOST_CONNECTION.test(cause.message));
 }

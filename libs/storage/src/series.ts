@@ -124,11 +124,11 @@ export async function findSeries(db: Sql, selection: Selection): Promise<Series[
   const candidates =
     metric === undefined || isGlob(metric)
       ? await db.query<Series>(
-          `SELECT ${SERIES_COLUMNS} FROM series WHERE tags @> $1 ORDER BY id`,
+          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 ORDER BY id`,
           [exactTags],
         )
       : await db.query<Series>(
-          `SELECT ${SERIES_COLUMNS} FROM series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
+          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
           [exactTags, [metric].flat()],
         );
   return candidates.filter((series) => selects(selection, series));

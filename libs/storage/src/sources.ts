@@ -6,7 +6,7 @@ import type { Sql } from './sql.js';
 export function listSources(db: Sql): Promise<Source[]> {
   return db.query<Source>(
     `SELECT source::json AS tags, count(*) AS series, max(retired_at) AS "retiredAt"
-     FROM series GROUP BY source ORDER BY source`,
+     FROM known_series GROUP BY source ORDER BY source`,
   );
 }
 
@@ -22,7 +22,7 @@ export async function retireSource(db: Sql, source: string): Promise<number> {
 export function seriesOfSources(db: Sql, sources: string[]): Promise<Series[]> {
   return db.query<Series>(
     `SELECT s.* FROM unnest($1::text[]) wanted,
-       LATERAL (SELECT ${SERIES_COLUMNS} FROM series WHERE md5(source) = md5(wanted) OFFSET 0) s
+       LATERAL (SELECT ${SERIES_COLUMNS} FROM known_series WHERE md5(source) = md5(wanted) OFFSET 0) s
      ORDER BY id`,
     [sources],
   );
@@ -33,7 +33,7 @@ export async function findUpstream(db: Sql, ids: number[]): Promise<Map<number, 
   const rows = await db.query<Series & { below: number; travelTime: string }>(
     `SELECT d.id AS below, l.travel_time AS "travelTime", u.*
      FROM series d JOIN links l ON l.downstream = d.source, LATERAL (
-       SELECT ${SERIES_COLUMNS} FROM series WHERE md5(source) = md5(l.upstream) AND metric = d.metric OFFSET 0) u
+       SELECT ${SERIES_COLUMNS} FROM known_series WHERE md5(source) = md5(l.upstream) AND metric = d.metric OFFSET 0) u
      WHERE d.id = ANY($1) ORDER BY l.id, u.id`,
     [ids],
   );

@@ -36,7 +36,7 @@ const backlog = (consumer: string) => `(
 
 export async function readStatus(db: Sql): Promise<Status> {
   const [counts] = await db.query<Omit<Status, 'services'>>(
-    `SELECT (SELECT count(*) FROM series) AS series,
+    `SELECT (SELECT count(*) FROM known_series) AS series,
        ${backlog('pack')} AS "unpackedReadings",
        ${backlog('alerts')} AS "unevaluatedReadings",
        (SELECT count(*) FROM runs WHERE finished_at IS NULL) AS "activeRuns",

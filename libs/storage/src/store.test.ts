@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import {
+  Batch,
   MAX_TIME,
   MIN_TIME,
   concatReadings,
@@ -279,6 +280,19 @@ it('refuses an import that would change a value, but not one that repeats itself
     load(steady('n', 0, 2, () => 2)),
   ]);
   expect(racing.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+});
+
+it('lists no series for an import that was not published', async () => {
+  const { db, registry } = await openStore();
+  for (const metric of ['refused', 'published']) {
+    const batch = new Batch();
+    batch.add(batch.addSeries(seriesKey(metric, {})), 0, 1);
+    const staged = await StagedImport.begin(db);
+    await staged.add({ batch, places: await registry.place(batch.series, false) });
+    if (metric === 'published') await staged.publish({ overwrite: false });
+    await staged.end();
+  }
+  expect(await findSeries(db, {})).toMatchObject([{ metric: 'published' }]);
 });
 
 it('refuses a second Influx field that would share a series', async () => {

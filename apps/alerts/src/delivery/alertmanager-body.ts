@@ -24,6 +24,8 @@ function labelsOf({ rule, metric, severity, verdict, check, tags }: Alert): Reco
 export function alertmanagerBody(alert: Alert, subscriptionId: number, publicUrl: string): object {
   const status = alert.state === 'resolved' ? 'resolved' : 'firing';
   const labels = labelsOf(alert);
+  // Each alert is its own group, or a receiver would take one's end for the end of them all.
+  const pairs = sortedTags(labels).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const annotations = {
     summary: headline(alert),
     description: alert.reasons.join('; '),
@@ -33,11 +35,11 @@ export function alertmanagerBody(alert: Alert, subscriptionId: number, publicUrl
   };
   return {
     version: '4',
-    groupKey: `{}:{alertname=${JSON.stringify(alert.rule)}}`,
+    groupKey: `{}:{${pairs.join(', ')}}`,
     truncatedAlerts: 0,
     status,
     receiver: `subscription-${subscriptionId}`,
-    groupLabels: { alertname: alert.rule },
+    groupLabels: labels,
     commonLabels: labels,
     commonAnnotations: annotations,
     externalURL: publicUrl,

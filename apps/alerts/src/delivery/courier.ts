@@ -34,7 +34,7 @@ function wants({ match }: Subscriber, alert: Alert): boolean {
   return (
     match.verdicts.some((verdict) => verdict === alert.verdict) &&
     matches(match.rule, alert.rule) &&
-    selects(match, alert)
+    [alert, ...(alert.others ?? [])].some((series) => selects(match, series))
   );
 }
 

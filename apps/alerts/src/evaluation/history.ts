@@ -12,14 +12,15 @@ export interface Turn {
   parts: Part[];
 }
 
-/** `members` counts those of all the partition's watches, which share the budget. */
+/** `sharers` is how many members share the budget, if more than these watches have. */
 export async function warmUp(
   db: Sql,
   turns: Turn[],
-  members: number,
   nowMs: number,
+  sharers?: number,
 ): Promise<void> {
   const cold = turns.filter(({ watch }) => watch.state.isCold);
+  const members = sharers ?? cold.reduce((count, { watch }) => count + watch.members.length, 0);
   const history = Math.min(
     Math.max(Math.floor(WARM_UP_BUDGET / members), LEAST_HISTORY),
     WARM_UP_READINGS,

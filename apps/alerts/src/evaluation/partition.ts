@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Change, WatchState } from '#alerting';
-import { type Episode, type Readings, SECOND, type Series } from '#domain';
+import { type Episode, SECOND, type Series } from '#domain';
 import {
   type AlertChange,
   type Database,
@@ -12,7 +13,6 @@ import {
   loadWatches,
   openAlerts,
   readLog,
-  readingsAt,
   saveAlerts,
   saveWatches,
   seriesInPartition,
@@ -20,11 +20,13 @@ import {
 } from '#storage';
 import { loadUpstream, warmUp } from './history.js';
 import { type Post, Roster } from './roster.js';
+import { routeEntry } from './routing.js';
 import type { Rulebook } from './rulebook.js';
 
 const READINGS_PER_READ = 50_000;
 /** A watch that changed no alert is saved only this often. After a crash, the log brings it up to date. */
 const CHECKPOINT_MS = 20 * SECOND;
+const CHECKPOINT_MS_PER_MEMBER = 10;
 const PROGRESS_MS = 400;
 const UPSTREAM_RECHECK_MS = 2 * SECOND;
 
@@ -71,23 +73,26 @@ export class PartitionEvaluator {
 
     const isBehind = this.seen < lastSeq;
     if (!isBehind) await this.fireTimers(head, rulebook);
-    await this.commit(Date.now() - this.checkpointAt > CHECKPOINT_MS);
+    const isCheckpoint =
+      Date.now() - this.checkpointAt >
+      CHECKPOINT_MS + CHECKPOINT_MS_PER_MEMBER * this.roster.members;
+    if (isCheckpoint) this.roster.lull();
+    await this.commit(isCheckpoint);
     return isBehind;
   }
 
   /** Saves the watches, alerts, outbox rows and cursor together, if the lease is still ours. */
   async commit(isCheckpoint: boolean): Promise<void> {
     const posts = [...(isCheckpoint ? this.unsaved : this.changed)];
-    const hasProgress =
-      this.seen > this.reported && (isCheckpoint || Date.now() - this.committedAt > PROGRESS_MS);
+    const hasProgress = isCheckpoint
+      ? this.seen > this.lease.seq
+      : this.seen > this.reported && Date.now() - this.committedAt > PROGRESS_MS;
+    if (isCheckpoint) this.checkpointAt = Date.now();
     if (posts.length + this.alerts.length + this.obsolete.length === 0 && !hasProgress) return;
 
     const { partition } = this.lease;
     for (const post of posts) this.unsaved.delete(post);
-    if (this.unsaved.size === 0) {
-      this.lease.seq = this.seen;
-      this.checkpointAt = Date.now();
-    }
+    if (this.unsaved.size === 0) this.lease.seq = this.seen;
     await this.db.transaction(async (tx) => {
       if (!(await advanceCursor(tx, this.lease, this.seen))) throw new LeaseLost();
       await deleteWatches(tx, partition, this.obsolete);
@@ -120,8 +125,8 @@ export class PartitionEvaluator {
     await warmUp(
       db,
       silent.map(({ watch }) => ({ watch, parts: [] })),
-      Infinity,
       nowMs,
+      Infinity,
     );
     const stored = ({ id }: Series) => roster.series.get(id)!;
     for (const post of silent) {
@@ -158,39 +163,24 @@ export class PartitionEvaluator {
     }
   }
 
-  private async evaluate(
-    { seq, receivedAt, backfill, readings }: LogEntry,
-    { linked }: Rulebook,
-  ): Promise<void> {
+  private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
     const { db, roster } = this;
-    const unknown = readings.ids.filter((id) => !roster.series.has(id));
+    const unknown = entry.readings.ids.filter((id) => !roster.series.has(id));
     if (unknown.length > 0) roster.add(await watchedSeries(db, unknown));
 
-    const arrivals = new Map<Post, [number, Readings][]>();
-    readings.ids.forEach((id, i) => {
-      for (const post of roster.following(id)) {
-        if (post.seq >= seq) continue;
-        const arrived: [number, Readings] = [id, readingsAt(readings, i)];
-        if (!arrivals.get(post)?.push(arrived)) arrivals.set(post, [arrived]);
-      }
-    });
-    const turns = [...arrivals].flatMap(([post, arrived]) => {
-      const { watch, rule } = post;
-      post.seq = seq;
-      this.unsaved.add(post);
-      // An import, or a write from before the rule, is only history: the watch will warm up on it.
-      const isHistory = backfill || receivedAt < rule.createdAt;
-      if (isHistory) watch.state.isCold = true;
-      const parts = isHistory ? [] : watch.admit(arrived, receivedAt);
-      return parts.length > 0 ? [{ post, watch, parts }] : [];
-    });
-    await warmUp(db, turns, roster.members, receivedAt);
+    const { turns, roused } = routeEntry(roster, entry, this.unsaved);
+    // A breach is rare, and deserves a longer history than the whole partition could be given.
+    await warmUp(db, roused, entry.receivedAt);
+    await warmUp(db, turns, entry.receivedAt, roster.members);
     await loadUpstream(
       db,
       turns.filter(({ post }) => linked.has(post.source)),
     );
-    for (const { post, watch, parts } of turns) this.record(post, watch.receive(parts, receivedAt));
-    this.seen = seq;
+    for (const { post, watch, parts } of turns)
+      this.record(post, watch.receive(parts, entry.receivedAt));
+    this.seen = entry.seq;
+    // Lets leases be renewed and messages go out during a long backlog.
+    await setImmediate();
   }
 
   private async fireTimers({ nowMs, upSinceMs }: Head, { linked }: Rulebook): Promise<void> {

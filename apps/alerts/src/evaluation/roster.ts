@@ -1,5 +1,5 @@
 import { Watch, type WatchState } from '#alerting';
-import { selects } from '#domain';
+import { MINUTE, selects } from '#domain';
 import type { SavedWatch, WatchedSeries } from '#storage';
 import type { LiveRule } from './rulebook.js';
 
@@ -7,7 +7,16 @@ import type { LiveRule } from './rulebook.js';
 export interface Post extends SavedWatch<WatchState> {
   rule: LiveRule;
   watch: Watch;
+  /** When it last had a reading that might breach. */
+  roused?: number;
 }
+
+/**
+ * A watch remembers every sibling that it may learn from, so many rules on many sources would fill
+ * the memory. Past this many members in a partition, quiet watches doze.
+ */
+const CROWDED = 3000;
+const STAY_AWAKE_MS = 10 * MINUTE;
 
 const keyOf = (ruleId: number, source: string) => `${ruleId} ${source}`;
 
@@ -49,21 +58,41 @@ export class Roster {
     }
     for (const source of new Set(added.map((series) => series.source))) {
       const siblings = this.sources.get(source)!;
-      for (const { id } of siblings) this.bySeries.delete(id);
       for (const rule of this.rules) {
         if (siblings.some((series) => selects(rule.body.select, series)))
-          this.station(rule, source, siblings);
+          this.station(rule, source);
       }
     }
   }
 
-  private station(rule: LiveRule, source: string, siblings: WatchedSeries[]): void {
+  /** Makes the watch follow its siblings again. It is then cold, and learns their past from storage. */
+  rouse(post: Post): void {
+    post.roused = Date.now();
+    if (post.state.isDozing) this.station(post.rule, post.source, false);
+  }
+
+  lull(): void {
+    for (const { rule, source, state, watch, roused = 0 } of this.posts.values()) {
+      if (this.members <= CROWDED) return;
+      if (state.isDozing || Date.now() - roused < STAY_AWAKE_MS) continue;
+      if (watch.openEpisodes().length === 0) this.station(rule, source, true);
+    }
+  }
+
+  private station(rule: LiveRule, source: string, dozes?: boolean): void {
     const key = keyOf(rule.id, source);
     const existing = this.posts.get(key);
     const { state, seq = 0 } = existing ?? this.saved.get(key) ?? {};
     this.saved.delete(key);
-    const watch = new Watch(rule.knowledge, siblings, state);
-    this.members += watch.members.length - (existing?.watch.members.length ?? 0);
+    const isDozing = dozes ?? state?.isDozing ?? this.members > CROWDED;
+    const watch = new Watch(rule.knowledge, this.sources.get(source)!, state, isDozing);
+
+    const before = existing?.watch.members ?? [];
+    for (const { series } of before)
+      this.bySeries.set(
+        series.id,
+        this.following(series.id).filter((post) => post !== existing),
+      );
     const post = Object.assign(existing ?? {}, {
       ruleId: rule.id,
       source,
@@ -75,5 +104,6 @@ export class Roster {
     this.posts.set(key, post);
     for (const { series } of watch.members)
       this.bySeries.set(series.id, [...this.following(series.id), post]);
+    this.members += watch.members.length - before.length;
   }
 }

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 
@@ -12,7 +13,16 @@ export async function tryPort(port: number, host = LOOPBACK): Promise<number> {
   return address.port;
 }
 
+// Below the range from which outgoing connections take their ports, as one of those could take ours
+// before the server binds it, or while it restarts.
+const PRIVATE_PORTS = { from: 12_000, to: 32_000 };
+
 /** The preferred loopback port when it is free, and otherwise any free one. */
-export function freePort(preferred = 0): Promise<number> {
-  return tryPort(preferred).catch(() => tryPort(0));
+export async function freePort(preferred?: number): Promise<number> {
+  try {
+    return await tryPort(preferred || randomInt(PRIVATE_PORTS.from, PRIVATE_PORTS.to));
+  } catch (error) {
+    if (!preferred && (error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    return freePort();
+  }
 }

@@ -1,7 +1,10 @@
 import { PassThrough } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
-import { InputError, LIMITS, messageOf, quote } from '#domain';
+import { InputError, LIMITS, MINUTE, messageOf, quote } from '#domain';
+
+/** A stalled upload must not keep its share of the memory, or its import's turn, for ever. */
+const IDLE_MS = 2 * MINUTE;
 
 function isGzipped({ headers }: FastifyRequest): boolean {
   const encoding = headers['content-encoding']?.toLowerCase() || 'identity';
@@ -27,14 +30,17 @@ export async function* bodyChunks(request: FastifyRequest, limit: number): Async
   if (raw.destroyed) stream.destroy(new Error('aborted'));
   raw.once('error', (error) => stream.destroy(error)).pipe(stream);
   let size = 0;
+  const idle = setTimeout(() => raw.destroy(new Error('it stalled')), IDLE_MS);
   try {
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       if ((size += chunk.length) > limit) break;
+      idle.refresh();
       yield chunk;
     }
   } catch (error) {
     throw new InputError(`The body is cut short or not valid gzip: ${messageOf(error)}`);
   } finally {
+    clearTimeout(idle);
     raw.unpipe(stream).resume();
   }
   if (size > limit) throw tooLarge();

@@ -11,6 +11,7 @@ const MAX_CANDIDATES = 12;
 export function chooseMembers(
   knowledge: Knowledge,
   source: Series[],
+  learnsSiblings: boolean,
   saved?: Map<number, MemberState>,
 ): Member[] {
   const { rule } = knowledge;
@@ -50,6 +51,7 @@ export function chooseMembers(
     );
     own.twins = twin ? find(twin) : [];
     if (
+      learnsSiblings &&
       own.named.length === 0 &&
       confirmedBy?.length !== 0 &&
       source.length <= MAX_CANDIDATES + 1

@@ -33,7 +33,9 @@ export interface WatchedSeries extends Series {
 const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt"`;
 
 export function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
-  return db.query(`SELECT ${WATCHED} FROM series WHERE partition = $1 ORDER BY id`, [partition]);
+  return db.query(`SELECT ${WATCHED} FROM known_series WHERE partition = $1 ORDER BY id`, [
+    partition,
+  ]);
 }
 
 export function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeries[]> {

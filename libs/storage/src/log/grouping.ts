@@ -7,7 +7,8 @@ export interface Grouped extends Readings {
 }
 
 export function readingsAt(grouped: Grouped, i: number): Readings {
-  return sliceReadings(grouped, grouped.starts[i], grouped.starts[i + 1]);
+  const { t, v, starts } = grouped;
+  return sliceReadings({ t, v }, starts[i], starts[i + 1]);
 }
 
 /** Readings mostly arrive in order, or nearly so, where insertion is quickest. */

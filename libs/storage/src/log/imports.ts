@@ -26,6 +26,7 @@ interface Change {
 
 export class StagedImport {
   private batches = 0;
+  private readonly seriesIds = new Set<number>();
 
   private constructor(
     private readonly db: Database,
@@ -40,6 +41,7 @@ export class StagedImport {
   }
 
   async add(placed: PlacedBatch): Promise<void> {
+    for (const place of placed.places) if (place) this.seriesIds.add(place.id);
     await this.db.query(
       `WITH touched AS (UPDATE imports SET touched_at = now_ms() WHERE id = ${ENTRIES.param(1)})
        INSERT INTO write_log (import_id, import_batch, backfill, ${ENTRIES.names})
@@ -57,6 +59,12 @@ export class StagedImport {
       if (kept.length === 0)
         throw new InputError('The upload stalled for too long. Send it again.');
       if (!overwrite) await this.refuseChanges(tx);
+      // In the order that writers lock series in.
+      await tx.query(
+        `UPDATE series SET imported = true WHERE id IN (
+           SELECT id FROM series WHERE id = ANY($1) AND NOT imported ORDER BY key_hash FOR NO KEY UPDATE)`,
+        [[...this.seriesIds]],
+      );
       await tx.query(
         `WITH taken AS MATERIALIZED (
            SELECT partition, take_seqs(partition, count(*)) - count(*) AS before

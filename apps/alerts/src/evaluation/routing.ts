@@ -1,0 +1,48 @@
+// Hands a log entry's readings to the watches that follow them.
+import type { Readings } from '#domain';
+import { type LogEntry, readingsAt } from '#storage';
+import type { Turn } from './history.js';
+import type { Post, Roster } from './roster.js';
+
+type PostTurn = Turn & { post: Post };
+
+/** Adds each watch that it reaches to `touched`. `roused` are the turns of those that were dozing. */
+export function routeEntry(
+  roster: Roster,
+  { seq, receivedAt, backfill, readings }: LogEntry,
+  touched: Set<Post>,
+): { turns: PostTurn[]; roused: PostTurn[] } {
+  const arrived = new Map(readings.ids.map((id, i) => [id, readingsAt(readings, i)]));
+  const reached = new Map<Post, [number, Readings][]>();
+  for (const pair of arrived) {
+    for (const post of roster.following(pair[0])) {
+      if (post.seq < seq && !reached.get(post)?.push(pair)) reached.set(post, [pair]);
+    }
+  }
+
+  const turns: PostTurn[] = [];
+  const roused: PostTurn[] = [];
+  for (const [post, own] of reached) {
+    post.seq = seq;
+    touched.add(post);
+    // An import, or a write from before the rule, is only history: the watch will warm up on it.
+    if (backfill || receivedAt < post.rule.createdAt) {
+      post.state.isCold = true;
+      continue;
+    }
+    const turn = { post, watch: post.watch, parts: post.watch.admit(own, receivedAt) };
+    if (turn.parts.length === 0) continue;
+    turns.push(turn);
+    if (post.watch.breachSpans(turn.parts).size === 0) continue;
+
+    roster.rouse(post);
+    if (post.watch === turn.watch) continue;
+    const withSiblings = post.watch.members.flatMap(({ series: { id } }): [number, Readings][] =>
+      arrived.has(id) ? [[id, arrived.get(id)!]] : [],
+    );
+    roused.push(
+      Object.assign(turn, { watch: post.watch, parts: post.watch.admit(withSiblings, receivedAt) }),
+    );
+  }
+  return { turns, roused };
+}
