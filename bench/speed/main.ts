@@ -3,9 +3,10 @@ import { cpus } from 'node:os';
 import { startStillwell } from '../../test/support/stillwell.js';
 import { Api } from '../api.js';
 import { ingest } from './ingest.js';
+import { paths } from './paths.js';
 import { rank } from './rank.js';
 
-const BENCHMARKS = { ingest, rank };
+const BENCHMARKS = { ingest, rank, paths };
 const chosen = process.argv.slice(2);
 const unknown = chosen.find((name) => !(name in BENCHMARKS));
 if (unknown)

@@ -67,8 +67,13 @@ export class PartitionEvaluator {
     const lastSeq = head.lastSeqs[this.lease.partition];
     if (rulebook.rules.length > 0 && this.seen < lastSeq) {
       const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
-      for (const entry of await readLog(this.db, this.lease.partition, range))
-        await this.evaluate(entry, rulebook);
+      const entries = await readLog(this.db, this.lease.partition, range);
+      // Each addition to a source remakes its watches, so take in all of a helping's at once.
+      const unknown = entries.flatMap(({ readings }) =>
+        readings.ids.filter((id) => !this.roster.series.has(id)),
+      );
+      if (unknown.length > 0) this.roster.add(await watchedSeries(this.db, [...new Set(unknown)]));
+      for (const entry of entries) await this.evaluate(entry, rulebook);
     } else this.seen = Math.max(this.seen, lastSeq);
 
     const isBehind = this.seen < lastSeq;
@@ -165,9 +170,6 @@ export class PartitionEvaluator {
 
   private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
     const { db, roster } = this;
-    const unknown = entry.readings.ids.filter((id) => !roster.series.has(id));
-    if (unknown.length > 0) roster.add(await watchedSeries(db, unknown));
-
     const { turns, roused } = routeEntry(roster, entry, this.unsaved);
     // A breach is rare, and deserves a longer history than the whole partition could be given.
     await warmUp(db, roused, entry.receivedAt);
