@@ -325,6 +325,34 @@ describe('losing and adding processes', () => {
     expect(await deliveries()).toBe(before + 1);
   });
 
+  it('judges a backlog by the rules and retirements as they stood', async () => {
+    const { site, hook, rule } = await watchedSite('backlog');
+    await site.addRule({ name: 'quiet', select: { metric: 'rain' }, when: { silent: '1s' } });
+    await site.report([5.1]);
+    await api.settle();
+
+    process.kill(api.server.pid('alerts'), 'SIGSTOP');
+    try {
+      await site.report(RISE);
+      await api.call('PUT', `rules/${rule.id}`, site.rule({ when: { above: 1000 } }));
+      await site.report([40, ...calm(6)]);
+      await api.post('/write', 'rain,site=backlog,station=gone value=0');
+      await api.post('sources/retire', { tags: { site: 'backlog', station: 'gone' } });
+    } finally {
+      process.kill(api.server.pid('alerts'), 'SIGCONT');
+    }
+    // A later silence, so that a false one would have come first.
+    await api.post('/write', 'rain,site=backlog,station=marker value=0');
+    await until('the marker', () => hook.heard().includes('firing event marker'));
+    await api.settle();
+
+    expect(hook.heard()).toEqual([
+      'firing event mill',
+      'resolved event mill',
+      'firing event marker',
+    ]);
+  });
+
   it('shares partitions with a second process, and sends nothing twice', async () => {
     const before = await deliveries();
     const { site, hook } = await openSite('pair');

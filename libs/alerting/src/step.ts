@@ -54,9 +54,10 @@ export function step(t: number, members: Member[], values: number[], changes?: C
   });
   for (const member of measured) assess(member, t, changes);
   if (!changes) return;
+  const current = new Set(measured);
   for (const sibling of measured) {
     for (const member of sibling.dependents) {
-      if (measured.includes(member)) continue;
+      if (current.has(member)) continue;
       learnLateSibling(member, sibling, t);
       reconsider(member, t, changes);
     }

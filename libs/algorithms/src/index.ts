@@ -1,4 +1,5 @@
 export * from './anomaly/index.js';
+export * from './heap.js';
 export * from './random.js';
 export * from './residuals.js';
 export * from './sampling.js';

@@ -20,7 +20,7 @@ import {
   inKeyOrder,
   total,
 } from './analysis.js';
-import { readRanges, scanTogether } from './scan.js';
+import { readWhole, scanTogether } from './scan.js';
 import { indexSeries } from './series-index.js';
 
 const DEFAULT_SHARDS = 16;
@@ -82,7 +82,7 @@ async function loadUpstream(
   if (input.upstream.size === 0) return;
   for (const [member, { from, to }] of watch.breachSpans(parts)) {
     const links = input.upstream.get(member.series.id) ?? [];
-    const readings = await readRanges(
+    const readings = await readWhole(
       context,
       links.map((link) => upstreamRange(link, from, to)),
     );
@@ -122,7 +122,7 @@ async function replaySource(
     watch.members.map(({ series }) => all[positions.get(series.id)!]);
 
   if (request.from !== undefined) {
-    const history = await readRanges(context, main.historyBefore([], range.from));
+    const history = await readWhole(context, main.historyBefore([], range.from));
     for (const { watch } of players) watch.warm(pick(watch, history));
   }
   const indexes = await indexSeries(

@@ -22,7 +22,7 @@ async function readAll(snapshot: Snapshot, windows: Window[]): Promise<Readings[
 }
 
 /** Each range whole, with its history. For short ranges. */
-export async function readRanges(snapshot: Snapshot, ranges: SeriesRange[]): Promise<Readings[]> {
+export async function readWhole(snapshot: Snapshot, ranges: SeriesRange[]): Promise<Readings[]> {
   const indexes = await indexSeries(snapshot, ranges);
   return readAll(
     snapshot,

@@ -11,6 +11,10 @@ export const LIMITS = {
   /** An imported file, after decompression. */
   importBytes: 20 * 1024 * MiB,
   seriesPerWrite: 250_000,
+  /** The full names of the series in one write request, together. */
+  nameBytesPerWrite: 100 * MiB,
+  /** Past this many bad lines or points, nothing of the request is stored. */
+  refusalsPerWrite: 50_000,
   tagsPerSeries: 64,
   metricLength: 512,
   /** A tag's name or value, or any other name. */

@@ -69,6 +69,9 @@ export function seriesKey(metric: string, tags: Tags, field?: string): SeriesKey
   return { metric, tags, key: keyOf({ metric, tags }), field, place: undefined };
 }
 
+/** About how much memory it takes to remember a series. */
+export const bytesOf = ({ key }: SeriesKey) => key.length + 200;
+
 export const DEFAULT_SOURCE_TAGS = ['station', 'instance', 'host', 'room', 'device', 'site'];
 
 /**

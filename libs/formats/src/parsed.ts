@@ -27,6 +27,11 @@ export class ParsedWrite {
 
   refuse(item: number, cause: string): void {
     if (this.refused++ < KEPT_ERRORS) this.errors.push({ item, cause });
+    if (this.refused <= LIMITS.refusalsPerWrite) return;
+    const [first] = this.errors;
+    throw new InputError(
+      `Nothing was stored, as over ${LIMITS.refusalsPerWrite} lines or points are bad. The first is number ${first.item}: ${first.cause}`,
+    );
   }
 }
 

@@ -47,11 +47,19 @@ export class Database implements Sql {
       installExtensions: false,
       connectTimeoutMS: CONNECT_TIMEOUT_MS,
       poolErrorHandler: () => {},
-      extra: { max: 12, idleTimeoutMillis: 60_000, keepAlive: true },
+      extra: {
+        max: 12,
+        idleTimeoutMillis: 60_000,
+        keepAlive: true,
+        keepAliveInitialDelayMillis: 10_000,
+        // A plan made while a table was tiny is kept after it has grown, so none may count on that.
+        options: '-c enable_seqscan=off -c jit=off',
+      },
     });
     const db = new Database(await orm.initialize(), url);
     try {
       await db.transaction(async (tx) => {
+        await tx.query('SET LOCAL idle_in_transaction_session_timeout = 0');
         await lock(tx, 'migrate');
         await orm.runMigrations();
       });
@@ -69,7 +77,8 @@ export class Database implements Sql {
   async transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
     try {
-      await client.query('BEGIN');
+      // A frozen or cut-off process must not keep its locks.
+      await client.query(`BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'`);
       const result = await work({ query: (text, values) => run(client, text, values) });
       await client.query('COMMIT');
       client.release();
@@ -109,7 +118,7 @@ export class Database implements Sql {
 }
 
 // SQLSTATE classes: connection, transaction rollback, resources, operator intervention, system.
-const OUTAGE_STATES = /^(08|40|53|57|58|25006)/;
+const OUTAGE_STATES = /^(08|40|53|57|58|25006|25P03)/;
 
 const LOST_CONNECTION =
   /^(Connection terminated|timeout e|Client (has encountered|was closed)|Cannot use a pool|Driver not)/;

@@ -31,6 +31,9 @@ export class RuleEntity extends Created {
   @Column('jsonb')
   body!: RuleRequest;
 
+  @Column('int8', { name: 'changed_at', default: () => 'now_ms()' })
+  changedAt!: number;
+
   @Column('text', { name: 'rule_set', nullable: true })
   set!: string | null;
 }

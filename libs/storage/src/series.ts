@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import {
+  LIMITS,
+  bytesOf,
   type Matcher,
   type Selection,
   type Series,
@@ -11,7 +13,6 @@ import {
 import { PARTITIONS, type Placement } from './log/entries.js';
 import { type Sql, chunks, rowSet } from './sql.js';
 
-const CACHED_SERIES = 500_000;
 const sha256 = (text: string) => createHash('sha256').update(text).digest();
 
 interface Known extends Placement {
@@ -32,6 +33,7 @@ const NEW_SERIES = rowSet('n', {
 /** Gives names their ids, creating the series that are new. */
 export class SeriesRegistry {
   private known = new Map<string, Known>();
+  private size = 0;
 
   constructor(
     private readonly db: Sql,
@@ -47,7 +49,10 @@ export class SeriesRegistry {
     const noted = names.map(({ place }) => place);
     if (!noted.includes(undefined)) return noted;
 
-    if (this.known.size > CACHED_SERIES) this.known = new Map();
+    if (this.size > LIMITS.nameBytesPerWrite) {
+      this.known = new Map();
+      this.size = 0;
+    }
     const { known } = this;
     let found = names.map(({ key }) => known.get(key));
     // A series made by another protocol belongs to the first Influx field that writes to it.
@@ -108,7 +113,10 @@ export class SeriesRegistry {
        ORDER BY nth`,
       [rows.map((row) => row.key_hash)],
     );
-    stored.forEach((series, i) => known.set(names[i].key, series));
+    stored.forEach((series, i) => {
+      known.set(names[i].key, series);
+      this.size += bytesOf(names[i]);
+    });
   }
 }
 

@@ -18,6 +18,7 @@ import { Database } from './database.js';
 import { StagedImport } from './log/imports.js';
 import { readLog, trimLog } from './log/reader.js';
 import { LogWriter } from './log/writer.js';
+import { readRanges } from './read.js';
 import { createRun, endRun } from './runs/runs.js';
 import { findSeries } from './series.js';
 import { readStatus } from './status.js';
@@ -189,6 +190,21 @@ it('numbers the commits of concurrent writers without a gap, while a packer runs
   const entries = await readLog(db, partition, { afterSeq: 0, readings: 1e6 });
   expect(entries.map(({ seq }) => seq)).toEqual(
     Array.from({ length: 3 * rounds + 1 }, (_, i) => i + 1),
+  );
+});
+
+it('reads a long unpacked log a page at a time, with the last write winning', async () => {
+  const { db, registry, read } = await openStore();
+  for (const value of [1, 2, 3, 4]) {
+    const batch = new Batch();
+    batch.addSeries(seriesKey('m', {}));
+    for (let t = value; t < 600_000; t++) batch.add(0, t, value);
+    await new LogWriter(db).write({ batch, places: await registry.place(batch.series, true) });
+  }
+  expect((await read({}, { from: 3, to: 6 }, 5)).join(' ')).toBe('1,1 2,2 3,3 4,4 5,4');
+  const [series] = await findSeries(db, {});
+  await expect(readRanges(db, [{ series, ...timeRange() }], 1000).next()).rejects.toThrow(
+    'the limit is',
   );
 });
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Change, WatchState } from '#alerting';
-import { type Episode, SECOND, type Series } from '#domain';
+import { type Episode, SECOND } from '#domain';
 import {
   type AlertChange,
   type Database,
@@ -19,9 +19,9 @@ import {
   watchedSeries,
 } from '#storage';
 import { loadUpstream, warmUp } from './history.js';
-import { type Post, Roster } from './roster.js';
+import { type Post, Roster, keyOf } from './roster.js';
 import { routeEntry } from './routing.js';
-import type { Rulebook } from './rulebook.js';
+import { type Rulebook, editedAt } from './rulebook.js';
 
 const READINGS_PER_READ = 50_000;
 /** A watch that changed no alert is saved only this often. After a crash, the log brings it up to date. */
@@ -63,20 +63,18 @@ export class PartitionEvaluator {
 
   /** Takes one helping of the log, and returns whether there is more. Timers wait until there is none. */
   async advance(head: Head, rulebook: Rulebook): Promise<boolean> {
-    if (rulebook !== this.rulebook) await this.adopt(rulebook, head.nowMs);
     const lastSeq = head.lastSeqs[this.lease.partition];
-    if (rulebook.rules.length > 0 && this.seen < lastSeq) {
-      const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
-      const entries = await readLog(this.db, this.lease.partition, range);
-      // Each addition to a source remakes its watches, so take in all of a helping's at once.
-      const unknown = entries.flatMap(({ readings }) =>
-        readings.ids.filter((id) => !this.roster.series.has(id)),
-      );
-      if (unknown.length > 0) this.roster.add(await watchedSeries(this.db, [...new Set(unknown)]));
-      for (const entry of entries) await this.evaluate(entry, rulebook);
-    } else this.seen = Math.max(this.seen, lastSeq);
-
-    const isBehind = this.seen < lastSeq;
+    if (rulebook !== this.rulebook) {
+      // Writes from before an edit are judged by the rule as it was, and saved so as never to be replayed.
+      const editMs = this.rulebook && editedAt(this.rulebook, rulebook);
+      if (this.rulebook && editMs !== undefined) {
+        const hasMore = await this.consume(lastSeq, this.rulebook, editMs);
+        await this.commit(!hasMore);
+        if (hasMore) return true;
+      }
+      await this.adopt(rulebook, head.nowMs);
+    }
+    const isBehind = await this.consume(lastSeq, rulebook, Infinity);
     if (!isBehind) await this.fireTimers(head, rulebook);
     const isCheckpoint =
       Date.now() - this.checkpointAt >
@@ -112,14 +110,34 @@ export class PartitionEvaluator {
     this.committedAt = Date.now();
   }
 
+  /** Evaluates one helping of the entries received before `untilMs`. Returns whether there are more. */
+  private async consume(lastSeq: number, rulebook: Rulebook, untilMs: number): Promise<boolean> {
+    const { db, roster } = this;
+    if (rulebook.rules.length === 0) this.seen = Math.max(this.seen, lastSeq);
+    if (this.seen >= lastSeq) return false;
+    const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
+    const entries = await readLog(db, this.lease.partition, range);
+    // They are gone only if a newer owner has passed them.
+    if (entries.length === 0) throw new LeaseLost();
+    // Each addition to a source remakes its watches, so take in all of a helping's at once.
+    const unknown = entries.flatMap(({ readings }) =>
+      readings.ids.filter((id) => !roster.series.has(id)),
+    );
+    if (unknown.length > 0) roster.add(await watchedSeries(db, [...new Set(unknown)]));
+    for (const entry of entries) {
+      if (entry.receivedAt >= untilMs) return false;
+      await this.evaluate(entry, rulebook);
+    }
+    return this.seen < lastSeq;
+  }
+
   private async adopt(rulebook: Rulebook, nowMs: number): Promise<void> {
     const { db, lease } = this;
     const saved = this.rulebook
       ? this.roster.all
       : await loadWatches<WatchState>(db, lease.partition);
-    const unsavedStates = new Set(
-      [...this.unsaved].map(({ ruleId, source }) => `${ruleId} ${source}`),
-    );
+    const before = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
+    const unsaved = new Set<unknown>(this.unsaved);
     const roster = new Roster(rulebook.rules, saved);
     if (rulebook.rules.length > 0) roster.add(await seriesInPartition(db, lease.partition));
     Object.assign(this, { rulebook, roster, obsolete: roster.obsolete });
@@ -133,20 +151,27 @@ export class PartitionEvaluator {
       nowMs,
       Infinity,
     );
-    const stored = ({ id }: Series) => roster.series.get(id)!;
     for (const post of silent) {
-      post.watch.expect((series) => stored(series).live, nowMs);
-      this.record(
-        post,
-        post.watch.retire((series) => stored(series).retiredAt, nowMs),
-      );
+      post.watch.expect(({ id }) => roster.series.get(id)!.live, nowMs);
+      this.retire(post, nowMs);
     }
     for (const post of roster.all) {
-      if (unsavedStates.has(`${post.ruleId} ${post.source}`)) this.unsaved.add(post);
+      const old = before.get(keyOf(post.ruleId, post.source));
+      // An edit can close a watch's alerts, and must be saved with them.
+      const isEdited = old && old.state.digest !== post.state.digest;
+      if (isEdited) this.changed.add(post);
+      if (isEdited || unsaved.has(old)) this.unsaved.add(post);
       this.setTimer(post);
     }
-    await this.commit(false);
     await this.closeOrphans(nowMs);
+    await this.commit(false);
+  }
+
+  private retire(post: Post, nowMs: number): void {
+    this.record(
+      post,
+      post.watch.retire(({ id }) => this.roster.series.get(id)!.retiredAt, nowMs),
+    );
   }
 
   /** Closes the alerts that no watch holds open, as their rule has gone or no longer covers them. */
@@ -156,6 +181,8 @@ export class PartitionEvaluator {
         watch.openEpisodes().map(({ series, episode }) => alertKey(ruleId, series.id, episode)),
       ),
     );
+    for (const { seriesId, alert } of this.alerts)
+      held.add(alertKey(alert.ruleId, seriesId, alert));
     for (const { seriesId, alert } of await openAlerts(this.db, this.lease.partition)) {
       if (held.has(alertKey(alert.ruleId, seriesId, alert))) continue;
       const wasSent = alert.state === 'firing';
@@ -170,7 +197,12 @@ export class PartitionEvaluator {
 
   private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
     const { db, roster } = this;
-    const { turns, roused } = routeEntry(roster, entry, this.unsaved);
+    const { turns, roused } = routeEntry(
+      roster,
+      entry,
+      entry.seq <= this.lease.seenSeq,
+      this.unsaved,
+    );
     // A breach is rare, and deserves a longer history than the whole partition could be given.
     await warmUp(db, roused, entry.receivedAt);
     await warmUp(db, turns, entry.receivedAt, roster.members);
@@ -178,8 +210,11 @@ export class PartitionEvaluator {
       db,
       turns.filter(({ post }) => linked.has(post.source)),
     );
-    for (const { post, watch, parts } of turns)
+    for (const { post, watch, parts } of turns) {
       this.record(post, watch.receive(parts, entry.receivedAt));
+      // The source may have been retired since this write.
+      if (post.rule.body.when.silent) this.retire(post, entry.receivedAt);
+    }
     this.seen = entry.seq;
     // Lets leases be renewed and messages go out during a long backlog.
     await setImmediate();

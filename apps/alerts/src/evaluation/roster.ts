@@ -18,7 +18,7 @@ export interface Post extends SavedWatch<WatchState> {
 const CROWDED = 3000;
 const STAY_AWAKE_MS = 10 * MINUTE;
 
-const keyOf = (ruleId: number, source: string) => `${ruleId} ${source}`;
+export const keyOf = (ruleId: number, source: string) => `${ruleId} ${source}`;
 
 /** A partition's series, and a watch for each rule on each source where it selects any. */
 export class Roster {

@@ -10,6 +10,7 @@ type PostTurn = Turn & { post: Post };
 export function routeEntry(
   roster: Roster,
   { seq, receivedAt, backfill, readings }: LogEntry,
+  isReplay: boolean,
   touched: Set<Post>,
 ): { turns: PostTurn[]; roused: PostTurn[] } {
   const arrived = new Map(readings.ids.map((id, i) => [id, readingsAt(readings, i)]));
@@ -26,7 +27,8 @@ export function routeEntry(
     post.seq = seq;
     touched.add(post);
     // An import, or a write from before the rule, is only history: the watch will warm up on it.
-    if (backfill || receivedAt < post.rule.createdAt) {
+    // So is one that an earlier form of the rule has already judged.
+    if (backfill || receivedAt < (isReplay ? post.rule.changedAt : post.rule.createdAt)) {
       post.state.isCold = true;
       continue;
     }

@@ -22,3 +22,13 @@ export async function loadRulebook(db: Database, version: number): Promise<Ruleb
     linked: new Set(links.map(({ downstream }) => downstream)),
   };
 }
+
+/** If a rule was edited between the two, the time of the first change of any kind. */
+export function editedAt(before: Rulebook, after: Rulebook): number | undefined {
+  const known = new Map(before.rules.map(({ id, changedAt }) => [id, changedAt]));
+  const changed = after.rules.filter(({ id, changedAt }) => known.get(id) !== changedAt);
+  if (!changed.some(({ id }) => known.has(id))) return undefined;
+  return Math.min(
+    ...changed.map(({ id, createdAt, changedAt }) => (known.has(id) ? changedAt : createdAt)),
+  );
+}

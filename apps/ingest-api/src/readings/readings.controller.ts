@@ -2,7 +2,6 @@ import { Readable } from 'node:stream';
 import { Controller, Get, Header, Query } from '@nestjs/common';
 import { z } from 'zod';
 import {
-  InputError,
   LIMITS,
   type Readings,
   type Selection,
@@ -14,7 +13,7 @@ import {
   tagsSchema,
   timeRange,
 } from '#domain';
-import { Database, estimateReadings, findSeries, readRanges } from '#storage';
+import { Database, TooManyReadings, estimateReadings, findSeries, readRanges } from '#storage';
 import { Route } from '../http/route.js';
 
 const NUMBERS_PER_CHUNK = 20_000;
@@ -92,20 +91,10 @@ export class ReadingsController {
       from,
       to,
     );
-    if (count > LIMITS.readingsPerQuery) {
-      throw new InputError(
-        `This asks for about ${count} readings, and the limit is ${LIMITS.readingsPerQuery}. Narrow it with metric, tag, from or to.`,
-      );
-    }
-    return Readable.from(
-      toJson(
-        readRanges(
-          this.db,
-          selected.map((series) => ({ series, from, to })),
-        ),
-      ),
-      { objectMode: false },
-    );
+    if (count > LIMITS.readingsPerQuery) throw new TooManyReadings(`about ${count}`);
+    const ranges = selected.map((series) => ({ series, from, to }));
+    const found = readRanges(this.db, ranges, LIMITS.readingsPerQuery - count);
+    return Readable.from(toJson(found), { objectMode: false });
   }
 
   @Get('series')

@@ -11,6 +11,11 @@ import {
 } from '#domain';
 import { PRESETS } from '../presets/index.js';
 
+export interface SiblingName {
+  metric: string;
+  tags?: Tags;
+}
+
 export class Knowledge {
   /** Differs between rules that differ. */
   readonly digest: number;
@@ -53,11 +58,10 @@ export class Knowledge {
     ) as Sensor;
   }
 
-  /** The other series among `all` that a preset or a rule means by this name. */
-  siblings(name: { metric: string; tags?: Tags }, of: Series, all: Series[]): Series[] {
+  /** The series among `all` that a preset or a rule means by this name. */
+  named(name: SiblingName, all: Series[]): Series[] {
     return all.filter(
       (series) =>
-        series !== of &&
         (series.metric === name.metric ||
           this.roles.get(series.metric.toLowerCase()) === name.metric) &&
         selects({ tags: name.tags }, series),

@@ -1,11 +1,30 @@
 // Chooses which of a source's series a rule must follow, and joins them up.
-import { type Series, selects } from '#domain';
+import { type Series, keyOf, selects } from '#domain';
 import { type Member, type MemberState, newMemberState } from '../member.js';
-import type { Knowledge } from './knowledge.js';
+import type { Knowledge, SiblingName } from './knowledge.js';
 import { settingsOf } from './settings.js';
 
 /** Among more siblings than this, one would often move by chance. They must then be named. */
 const MAX_CANDIDATES = 12;
+
+/** Where a name fits several series, it means those with the same tags as the one that asks, if any. */
+function siblingFinder(knowledge: Knowledge, source: Series[]) {
+  const tagsOf = ({ tags }: Series) => keyOf({ metric: '', tags });
+  const found = new Map<SiblingName, { all: Series[]; byTags: Map<string, Series[]> }>();
+  return (name: SiblingName, of: Series): Series[] => {
+    if (!found.has(name)) {
+      const all = knowledge.named(name, source);
+      const byTags = new Map<string, Series[]>();
+      for (const series of all)
+        byTags.set(tagsOf(series), [...(byTags.get(tagsOf(series)) ?? []), series]);
+      found.set(name, { all, byTags });
+    }
+    const { all, byTags } = found.get(name)!;
+    const others = (some: Series[] = []) => some.filter((series) => series !== of);
+    const alike = others(byTags.get(tagsOf(of)));
+    return alike.length > 0 || all.length > MAX_CANDIDATES ? alike : others(all);
+  };
+}
 
 /** `source` is all the series of one source. Members come in order of id. */
 export function chooseMembers(
@@ -36,12 +55,12 @@ export function chooseMembers(
     return member;
   };
 
+  const siblingsOf = siblingFinder(knowledge, source);
   const usesEvidence = !rule.when.silent && rule.for === undefined;
   for (const series of source.filter((one) => selects(rule.select, one))) {
     const own = join(series);
     if (!usesEvidence) continue;
-    const find = (name: Parameters<Knowledge['siblings']>[0]) =>
-      knowledge.siblings(name, series, source).map(join);
+    const find = (name: SiblingName) => siblingsOf(name, series).map(join);
     const { confirmedBy, unreliableWhen = [], twin } = own.sensor;
     own.named = (confirmedBy ?? []).flatMap((name) =>
       find(name).map((member) => ({ member, moves: name.moves })),

@@ -74,6 +74,11 @@ export async function planSampling(request: RankRequest, catalog: Catalog): Prom
     Math.ceil((ordered.length * rowsEach) / SAMPLED_ROWS_PER_PART),
     request.shards ?? 1,
   );
+  if (parts > LIMITS.shardsPerStage) {
+    throw new InputError(
+      `${ordered.length} series with ${rowsEach} sampled readings each would need over ${LIMITS.shardsPerStage} shards. Select less, or sample less.`,
+    );
+  }
   return evenSpans(ordered.length, parts).map(({ start, end }) => ({
     firstSeries: start,
     ranges: ordered.slice(start, end),
@@ -197,6 +202,12 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
     const shards =
       request.shards ??
       Math.min(Math.max(Math.ceil(readings / perShard), parts.length), LIMITS.shardsPerStage);
+    // Each shard hands its own best rows to the merge.
+    if (request.top !== 'all' && Math.min(readings, request.top * shards) > LIMITS.rowsPerRun) {
+      throw new InputError(
+        `top ${request.top} in each of ${shards} shards is over the limit of ${LIMITS.rowsPerRun} rows. Ask for fewer rows or shards.`,
+      );
+    }
     const isScaled = total(parts, (part) => part.seriesWithReadings) > 1;
     const shares = readings > 0 ? evenSpans(readings, shards) : [{ start: 0, end: 0 }];
     return shares.map(({ start, end }, shard) => {

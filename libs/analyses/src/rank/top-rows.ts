@@ -1,3 +1,5 @@
+import { settleHeap } from '#algorithms';
+
 /** Ranked rows as columns. `series` numbers the run's series in the order of their keys. */
 export interface RankedRows {
   series: Float64Array;
@@ -81,7 +83,6 @@ export class TopRows {
 /** The rows of several sorted lists in one order, as a list and a position in it. */
 export function* mergeRanked(lists: RankedRows[]): Generator<[RankedRows, number]> {
   const isAhead = (a: Head, b: Head) => compareRows(a.rows, a.at, b.rows, b.at) < 0;
-  // Sorted, and so a valid binary heap to begin with.
   const heap: Head[] = lists
     .filter((rows) => rows.t.length > 0)
     .map((rows) => ({ rows, at: 0 }))
@@ -89,15 +90,7 @@ export function* mergeRanked(lists: RankedRows[]): Generator<[RankedRows, number
   while (heap.length > 0) {
     const best = heap[0];
     yield [best.rows, best.at++];
-    if (best.at === best.rows.t.length) {
-      heap[0] = heap[heap.length - 1];
-      heap.pop();
-    }
-    for (let i = 0, child = 1; child < heap.length; i = child, child = 2 * i + 1) {
-      if (child + 1 < heap.length && isAhead(heap[child + 1], heap[child])) child++;
-      if (!isAhead(heap[child], heap[i])) break;
-      [heap[i], heap[child]] = [heap[child], heap[i]];
-    }
+    settleHeap(heap, isAhead, best.at === best.rows.t.length);
   }
 }
 

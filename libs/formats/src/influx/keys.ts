@@ -1,6 +1,6 @@
 // The names in a line. Each distinct spelling is parsed once, and after that only recognised.
 import { isUtf8 } from 'node:buffer';
-import { type SeriesKey, type Tags, quote, seriesKey } from '#domain';
+import { InputError, LIMITS, type SeriesKey, type Tags, bytesOf, quote, seriesKey } from '#domain';
 import { Refusal } from '../parsed.js';
 
 /** Where some bytes are. */
@@ -77,18 +77,23 @@ export function isRepeatedAt(
   return source.getInt32(offset + last, true) === body.getInt32(at + last, true);
 }
 
-const MAX_KEYS = 500_000;
-const MAX_BYTES = 64 * 1024 * 1024;
+const LINE_KEY_BYTES = 64;
 
 export class KeyStore {
   private bytes = Buffer.allocUnsafeSlow(64 * 1024);
   private view = new DataView(this.bytes.buffer);
   private used = 0;
-  private count = 0;
+  /** What all the series take, and what they took when the current request began. */
+  private size = 0;
+  private sizeBefore = 0;
   private readonly byHash = new Map<number, LineKey>();
 
   get isFull(): boolean {
-    return this.count > MAX_KEYS || this.used > MAX_BYTES;
+    return this.size > LIMITS.nameBytesPerWrite;
+  }
+
+  beginRequest(): void {
+    this.sizeBefore = this.size;
   }
 
   /** Whether the body continues with this key at `at`. */
@@ -123,6 +128,7 @@ export class KeyStore {
       sameHash: first,
     };
     this.byHash.set(hash, key);
+    this.grow(LINE_KEY_BYTES);
     return key;
   }
 
@@ -136,8 +142,11 @@ export class KeyStore {
     const known = line.allFields?.get(name);
     if (known?.length === end - start) return (line.fields[nth] = known);
     const metric = name === 'value' ? line.measurement : `${line.measurement}_${name}`;
+    const series = seriesKey(metric, line.tags, name);
+    // Each field's series repeats the line's tags, so a small body can stand for a vast one.
+    this.grow(bytesOf(series));
     return (line.fields[nth] = {
-      series: seriesKey(metric, line.tags, name),
+      series,
       offset: this.keep(body, start, end),
       length: end - start,
       index: 0,
@@ -154,7 +163,15 @@ export class KeyStore {
     }
     const offset = this.used;
     this.used += body.copy(this.bytes, offset, start, end);
-    this.count++;
+    this.grow(end - start);
     return offset;
+  }
+
+  private grow(bytes: number): void {
+    if ((this.size += bytes) - this.sizeBefore <= LIMITS.nameBytesPerWrite) return;
+    throw new InputError(
+      `The series in this request have over ${LIMITS.nameBytesPerWrite / 2 ** 20} MiB of names. Send fewer at once.`,
+      'too-large',
+    );
   }
 }

@@ -165,3 +165,11 @@ it('answers any bytes as a parser that has seen nothing would', () => {
     { numRuns: 2000 },
   );
 });
+
+it('refuses a whole request that would cost far more than its size', () => {
+  const tags = Array.from({ length: 64 }, (_, i) => `t${i}=${'x'.repeat(1000)}`);
+  const fields = Array.from({ length: 80_000 }, (_, i) => `f${i}=1`);
+  expect(() => parse(`m,${tags.join()} ${fields.join()}`)).toThrow('over 100 MiB of names');
+  expect(() => parse('bad\n'.repeat(50_001))).toThrow('The first is number 1: there are no fields');
+  expect(parse('m value=1').rows).toHaveLength(1);
+});

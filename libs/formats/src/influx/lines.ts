@@ -70,6 +70,7 @@ export class LineParser {
       this.keys = new KeyStore();
       this.previous = undefined;
     }
+    this.keys.beginRequest();
     // With a final newline, no scan needs to check for the end of the body.
     const body = bytes.at(-1) === LF ? bytes : Buffer.concat([bytes, Buffer.of(LF)]);
     this.body = body;

@@ -3,6 +3,8 @@
 import { isUtf8 } from 'node:buffer';
 import {
   InputError,
+  LIMITS,
+  bytesOf,
   MAX_TIME,
   MIN_TIME,
   type SeriesKey,
@@ -14,7 +16,7 @@ import {
 import { DECIMAL, ParsedWrite, Refusal, causeOf } from '../parsed.js';
 
 const MAX_MILLISECONDS = 1e13;
-const MAX_NODES = 1_000_000;
+const NODE_BYTES = 200;
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -61,15 +63,15 @@ interface Node {
 /** Keep one for many requests: it remembers the series it has seen. */
 export class PutParser {
   private root: Node = { index: 0, request: 0 };
-  private nodes = 0;
+  private size = 0;
   private request = 0;
 
   /** Good points are kept whatever the others hold. */
   parse(body: Buffer): { parsed: ParsedWrite; points: unknown[] } {
     const points = parsePoints(body);
-    if (this.nodes > MAX_NODES) {
+    if (this.size > LIMITS.nameBytesPerWrite) {
       this.root = { index: 0, request: 0 };
-      this.nodes = 0;
+      this.size = 0;
     }
     this.request++;
     const parsed = new ParsedWrite(points.length);
@@ -108,11 +110,12 @@ export class PutParser {
       const children = (node.children ??= new Map<unknown, Node>());
       if (!children.has(step)) {
         children.set(step, { children: undefined, series: undefined, index: 0, request: 0 });
-        this.nodes++;
+        this.size += NODE_BYTES;
       }
       node = children.get(step)!;
     }
     node.series = series;
+    this.size += bytesOf(series);
     return node;
   }
 }

@@ -9,6 +9,8 @@ export interface Lease {
   fence: number;
   /** Every watch is saved as of this entry or a later one. */
   seq: number;
+  /** Entries up to this one had been evaluated when the lease was read. */
+  seenSeq: number;
 }
 
 /** Renews the owner's leases, then takes or gives up some to hold its share among `peers` owners. */
@@ -30,7 +32,7 @@ export async function balanceLeases(db: Sql, owner: string, peers: number): Prom
        lease_until = CASE WHEN kept THEN now_ms() + $3 ELSE 0 END,
        fence = fence + CASE WHEN kept AND mine THEN 0 ELSE 1 END
      FROM ranked r WHERE c.consumer = 'alerts' AND c.partition = r.partition AND (kept OR mine)
-     RETURNING c.partition, fence, seq, kept`,
+     RETURNING c.partition, fence, seq, seen_seq AS "seenSeq", kept`,
     [owner, share, LEASE_MS],
   );
   return leases.filter(({ kept }) => kept);

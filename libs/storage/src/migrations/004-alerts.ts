@@ -2,9 +2,17 @@ export const ALERTS = `
 CREATE TABLE rules (
   id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   created_at int8 NOT NULL DEFAULT now_ms(),
+  changed_at int8 NOT NULL DEFAULT now_ms(),
   rule_set text,
   body jsonb NOT NULL
 );
+
+CREATE FUNCTION stamp_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  NEW.changed_at := now_ms();
+  RETURN NEW;
+END $$;
+CREATE TRIGGER stamp BEFORE UPDATE ON rules FOR EACH ROW EXECUTE FUNCTION stamp_change();
 
 CREATE TABLE links (
   id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
