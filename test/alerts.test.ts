@@ -198,6 +198,20 @@ describe.concurrent('verdicts', () => {
     ]);
   });
 
+  it('pages nobody for imported readings that a logger then sends again', async () => {
+    const { site, hook } = await openSite('resent');
+    const history = [...calm(50), ...RISE];
+    await site.importHistory(history);
+    await site.addRule();
+    const lines = history.map(
+      (value, i) =>
+        `turbidity,site=resent,station=mill value=${value} ${site.timeOf(i - history.length)}`,
+    );
+    await api.post('/write?precision=ms', lines.join('\n'));
+    await api.settle();
+    expect([hook.heard(), await site.alerts()]).toEqual([[], []]);
+  });
+
   it('tells a subscriber to any one series of a source that falls silent', async () => {
     const site = new Site(api, 'silent-ph');
     const hook = await site.subscribe({ metric: 'sonde_ph' });

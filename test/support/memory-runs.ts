@@ -55,6 +55,7 @@ export async function runInMemory(body: object, stored: Stored[], blockSize = 81
     select: async (selection, range) =>
       all
         .filter((series) => selects(selection, series))
+        .sort((a, b) => a.metric.localeCompare(b.metric))
         .map((series) => ({ series, ...timeRange(range) })),
     sourcesOf: async () => [all],
     upstreamOf: async () => new Map(),

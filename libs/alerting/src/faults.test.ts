@@ -83,6 +83,11 @@ describe('flat lines', () => {
     ]);
   });
 
+  it('reports a probe that freezes below anything it has read', () => {
+    const site = new Site({}).stream({ turbidity: [...noisy(300, 5), ...flat(20, 4)] });
+    expect(site.episodes).toMatchObject([{ check: 'flat-line', state: 'firing' }]);
+  });
+
   const day = (night: number) => [
     ...ramp(24, night, 20),
     ...ramp(24, 20, night),

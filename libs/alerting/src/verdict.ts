@@ -56,7 +56,7 @@ export function sendUnconfirmed(side: Side, breach: Breach, how: string): void {
 export function expire(side: Side, breach: Breach, nowMs: number): void {
   const { at = nowMs, newest } = side.member.state.arrivals;
   const waited = nowMs - at + Math.max(newest - breach.chain.startedAt, 0);
-  sendUnconfirmed(side, breach, `no reading ended it within ${formatDuration(waited)}`);
+  sendUnconfirmed(side, breach, `was still not over after ${formatDuration(waited)}`);
 }
 
 export function suppress(side: Side, breach: Breach, t: number, why: string): void {

@@ -81,9 +81,23 @@ describe('wrong clocks', () => {
     expect(site.sent).toEqual(['turbidity firing confirmed @19']);
   });
 
+  it.each([1, 12])('lets no stray reading %i hours ahead end an alert, or raise one', (hours) => {
+    const site = calm().stream({ turbidity: RISE });
+    const sent = [...site.sent];
+    site.write({ turbidity: [10] }, site.now + hours * HOUR).stream({ turbidity: [37] });
+    expect(sent).toHaveLength(1);
+    expect(site.sent).toEqual(sent);
+
+    const quiet = calm();
+    quiet.write({ turbidity: [410] }, quiet.now + hours * HOUR).wait(20 * HOUR);
+    expect(quiet.episodes).toEqual([]);
+  });
+
   it('does not hold a breach until a corrected clock has caught up', () => {
     const site = calm();
-    site.write({ turbidity: [410] }, site.now + 10 * HOUR).stream({ turbidity: noisy(5, 400) });
+    site
+      .write({ turbidity: [10, 10, 410] }, site.now + 10 * HOUR)
+      .stream({ turbidity: noisy(5, 400) });
     expect(site.sent).toEqual(['turbidity firing unconfirmed @3']);
     expect(site.episodes[0].reasons[0]).toBe('held: reached 410, but its clock was then put back');
   });

@@ -86,7 +86,8 @@ export class Watch {
     const parts: Part[] = [];
     for (const [id, all] of arrived) {
       const member = this.byId.get(id);
-      const readings = member && newReadings(member.state.arrivals, all, nowMs);
+      const readings =
+        member && newReadings(member.state.arrivals, all, nowMs, profileOf(member).cadence);
       if (!member || !readings?.t.length) continue;
       parts.push({ member, readings });
       // They were taken for history, or follow a clock that was put back.

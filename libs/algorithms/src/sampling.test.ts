@@ -63,6 +63,7 @@ it('takes residuals from a centred median of five', () => {
 it('measures spread despite outliers and coarse rounding', () => {
   const noise = Array.from({ length: 200 }, (_, i) => Math.sin(i * i));
   expect(robustSpread([...noise, 1e9, -1e9]) / robustSpread(noise)).toBeCloseTo(1, 1);
-  expect(robustSpread([...Array(98).fill(7), 8, 8])).toBeCloseTo(0.025);
+  expect(robustSpread([...Array(98).fill(7), 8, 8])).toBeCloseTo(1 / 16);
+  expect(robustSpread([...Array(192).fill(0), ...Array(8).fill(0.2)])).toBe(0.2);
   expect([robustSpread([3, 3]), robustSpread([])]).toEqual([0, 0]);
 });

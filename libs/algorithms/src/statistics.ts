@@ -18,10 +18,13 @@ export function difference(a: number, b: number): number {
   return Math.max(-Number.MAX_VALUE, Math.min(a - b, Number.MAX_VALUE));
 }
 
+const ROUTINE_MOVES = 8;
+
 /**
  * An estimate of the standard deviation that ignores a few outliers. It takes the 90th percentile of
  * the deviations rather than their median, which is 0 for most coarsely rounded sensors. Where even
- * that is 0 it takes their mean. 0 only for constant or empty input.
+ * that is 0, as for a rain gauge, it takes the usual deviation that is not, scaled down while there
+ * are too few to call routine. 0 only for constant or empty input.
  */
 export function robustSpread(values: ArrayLike<number>): number {
   if (values.length === 0) return 0;
@@ -31,5 +34,8 @@ export function robustSpread(values: ArrayLike<number>): number {
     .sort();
   const upper = deviations[Math.floor(0.9 * (deviations.length - 1))];
   if (upper > 0) return upper / 1.645;
-  return deviations.reduce((mean, deviation) => mean + deviation / deviations.length, 0) * 1.253;
+  const moves = deviations.filter((deviation) => deviation > 0);
+  return moves.length > 0
+    ? quantileSorted(moves, 0.5) * Math.min(moves.length / ROUTINE_MOVES, 1) ** 2
+    : 0;
 }

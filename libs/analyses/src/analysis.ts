@@ -5,7 +5,6 @@ import {
   type Snapshot,
   type TimeRange,
   type Upstream,
-  keyOf,
 } from '#domain';
 
 /** What a step may ask of the store. Each call may throw to end a run that was cancelled. */
@@ -38,7 +37,7 @@ export interface Stage<Request, Input = unknown, Output = unknown> {
 /** What planning may ask of the store. The run can read only series that came from here. */
 export interface Catalog {
   nowMs: number;
-  /** Throws when there is none. */
+  /** In an order that is the same in every store. Throws when there is none. */
   select(selection: Selection, range: Partial<TimeRange>): Promise<SeriesRange[]>;
   /** All the series of each of these series' sources. */
   sourcesOf(series: Series[]): Promise<Series[][]>;
@@ -67,12 +66,4 @@ export const ROWS_PER_PAGE = 5000;
 
 export function total<T>(items: T[], count: (item: T) => number): number {
   return items.reduce((sum, item) => sum + count(item), 0);
-}
-
-/** In the order of their keys, which is the same in every store. */
-export function inKeyOrder(ranges: SeriesRange[]): SeriesRange[] {
-  return ranges
-    .map((range) => ({ range, key: keyOf(range.series) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ range }) => range);
 }

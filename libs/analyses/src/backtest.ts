@@ -17,7 +17,6 @@ import {
   type Stage,
   type StepContext,
   evenSpans,
-  inKeyOrder,
   total,
 } from './analysis.js';
 import { readWhole, scanTogether } from './scan.js';
@@ -199,7 +198,7 @@ const replay: Stage<BacktestRequest, Input, Output> = {
 export const backtest: Analysis<BacktestRequest> = {
   columns: Object.keys(backtestRowSchema.shape),
   async plan(request, catalog): Promise<Input[]> {
-    const selected = inKeyOrder(await catalog.select(request.rule.select, request)).map(
+    const selected = (await catalog.select(request.rule.select, request)).map(
       ({ series }) => series,
     );
     const sources = await catalog.sourcesOf(selected);

@@ -16,7 +16,6 @@ import {
   type Stage,
   type StepContext,
   evenSpans,
-  inKeyOrder,
   total,
 } from './analysis.js';
 import { scanTogether } from './scan.js';
@@ -116,7 +115,7 @@ const detect: Stage<
 export const score: Analysis<ScoreRequest> = {
   columns: Object.keys(scoreRowSchema.shape),
   async plan(request, catalog) {
-    const ranges = inKeyOrder(await catalog.select(request.select, request));
+    const ranges = await catalog.select(request.select, request);
     return evenSpans(ranges.length, request.shards ?? DEFAULT_SHARDS).map(({ start, end }) =>
       ranges.slice(start, end),
     );

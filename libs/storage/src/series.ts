@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import {
   LIMITS,
   bytesOf,
+  keyOf,
   type Matcher,
   type Selection,
   type Series,
@@ -123,7 +124,7 @@ export class SeriesRegistry {
 const isGlob = (matcher: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
 export const SERIES_COLUMNS = 'id, partition, metric, tags, source';
 
-/** In order of id. SQL narrows the search by the exact conditions; `selects` has the last word. */
+/** In the order of their keys, which is the same in every store. SQL narrows the search by the exact conditions; `selects` has the last word. */
 export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
   const { metric, tags = {} } = selection;
   const exactTags = Object.fromEntries(
@@ -131,15 +132,18 @@ export async function findSeries(db: Sql, selection: Selection): Promise<Series[
   );
   const candidates =
     metric === undefined || isGlob(metric)
-      ? await db.query<Series>(
-          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 ORDER BY id`,
-          [exactTags],
-        )
+      ? await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1`, [
+          exactTags,
+        ])
       : await db.query<Series>(
-          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 AND metric = ANY($2) ORDER BY id`,
+          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 AND metric = ANY($2)`,
           [exactTags, [metric].flat()],
         );
-  return candidates.filter((series) => selects(selection, series));
+  return candidates
+    .filter((series) => selects(selection, series))
+    .map((series) => ({ series, key: keyOf(series) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ series }) => series);
 }
 
 export function seriesByIds(db: Sql, ids: number[]): Promise<Series[]> {

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Change, WatchState } from '#alerting';
-import { type Episode, SECOND } from '#domain';
+import { type Episode, MINUTE, SECOND } from '#domain';
 import {
   type AlertChange,
   type Database,
@@ -30,6 +30,8 @@ const CHECKPOINT_MS_PER_MEMBER = 10;
 const PROGRESS_MS = 400;
 const UPSTREAM_RECHECK_MS = 2 * SECOND;
 
+const LONGEST_PAUSE_MS = 5 * MINUTE;
+
 export class LeaseLost extends Error {}
 
 const alertKey = (ruleId: number, seriesId: number, { startedAt, check }: Episode) =>
@@ -52,6 +54,7 @@ export class PartitionEvaluator {
   private checkpointAt = Date.now();
   private committedAt = 0;
   private upstreamCheckedAt = 0;
+  private downSinceMs: number | undefined;
 
   constructor(
     private readonly db: Database,
@@ -197,6 +200,9 @@ export class PartitionEvaluator {
 
   private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
     const { db, roster } = this;
+    if (entry.backfill)
+      for (const series of await watchedSeries(db, entry.readings.ids))
+        Object.assign(roster.series.get(series.id)!, series);
     const { turns, roused } = routeEntry(
       roster,
       entry,
@@ -221,6 +227,9 @@ export class PartitionEvaluator {
   }
 
   private async fireTimers({ nowMs, upSinceMs }: Head, { linked }: Rulebook): Promise<void> {
+    this.downSinceMs = upSinceMs === null ? (this.downSinceMs ?? nowMs) : undefined;
+    // While we take no writes, no sensor is silent. Holds wait too, but nothing is held for ever.
+    const holdsFrom = upSinceMs ?? Math.min(nowMs, this.downSinceMs! + LONGEST_PAUSE_MS);
     // A station upstream may report after the one below it.
     const rechecks = nowMs - this.upstreamCheckedAt >= UPSTREAM_RECHECK_MS;
     if (rechecks) this.upstreamCheckedAt = nowMs;
@@ -232,10 +241,9 @@ export class PartitionEvaluator {
       due.filter(({ source }) => linked.has(source)).map(({ watch }) => ({ watch, parts: [] })),
     );
     for (const post of due) {
-      // While we take no writes, no sensor is silent. Holds still run out, as nothing is held for ever.
       const changes = post.watch.tick(
         nowMs,
-        upSinceMs ?? (post.rule.body.when.silent ? nowMs : -Infinity),
+        post.rule.body.when.silent ? (upSinceMs ?? nowMs) : holdsFrom,
       );
       if (changes.length > 0) this.record(post, changes);
     }

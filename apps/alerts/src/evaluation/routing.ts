@@ -1,5 +1,5 @@
 // Hands a log entry's readings to the watches that follow them.
-import type { Readings } from '#domain';
+import { type Readings, within } from '#domain';
 import { type LogEntry, readingsAt } from '#storage';
 import type { Turn } from './history.js';
 import type { Post, Roster } from './roster.js';
@@ -13,7 +13,15 @@ export function routeEntry(
   isReplay: boolean,
   touched: Set<Post>,
 ): { turns: PostTurn[]; roused: PostTurn[] } {
-  const arrived = new Map(readings.ids.map((id, i) => [id, readingsAt(readings, i)]));
+  const arrived = new Map(
+    readings.ids.map((id, i) => {
+      const { importedAt, importedUntil } = roster.series.get(id)!;
+      // What an earlier import has already passed is late, like any reading that is not the newest.
+      const isCovered = importedAt !== null && importedAt <= receivedAt;
+      const all = readingsAt(readings, i);
+      return [id, isCovered ? within(all, { from: importedUntil! + 1, to: Infinity }) : all];
+    }),
+  );
   const reached = new Map<Post, [number, Readings][]>();
   for (const pair of arrived) {
     for (const post of roster.following(pair[0])) {

@@ -46,7 +46,9 @@ async function chooseRule(path: string, name: string | undefined): Promise<objec
 
 async function storedRule(options: CommonOptions, name: string): Promise<object> {
   const { rules } = await new Client(options).get<{ rules: Record<string, unknown>[] }>('rules');
-  const rule = rules.find((one) => one.name === name || String(one.id) === name);
+  const [rule, another] = rules.filter((one) => one.name === name || String(one.id) === name);
+  if (another)
+    throw new Error(`several rules go by "${name}". Give its id, from "stillwell rules".`);
   if (!rule) throw new Error(`no rule has the name or id "${name}"`);
   return { ...rule, id: undefined, set: undefined, createdAt: undefined };
 }

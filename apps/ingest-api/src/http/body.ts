@@ -62,7 +62,7 @@ export async function readBody(
 
 /** Whatever the declared type, since curl and many agents declare the wrong one. */
 export async function parseBody(request: FastifyRequest): Promise<unknown> {
-  if (request.routeOptions.config.rawBody) return undefined;
+  if (request.is404 || request.routeOptions.config.rawBody) return undefined;
   const text = new TextDecoder().decode(await readBody(request, LIMITS.jsonBytes));
   try {
     return text === '' ? undefined : JSON.parse(text);

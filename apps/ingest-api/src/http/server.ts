@@ -36,7 +36,17 @@ async function serveQueueBoard(queues: Queues, fastify: FastifyInstance): Promis
     queues: queues.all.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
     options: { uiConfig: { boardTitle: 'Stillwell' } },
   });
-  await fastify.register(serverAdapter.registerPlugin(), { prefix: QUEUES_PATH });
+  await fastify.register(async (board) => {
+    // Its page asks for fonts from another site, which has no business knowing of ours.
+    board.addHook('onRequest', (_, reply, next) => {
+      void reply.header(
+        'content-security-policy',
+        "default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'",
+      );
+      next();
+    });
+    await board.register(serverAdapter.registerPlugin(), { prefix: QUEUES_PATH });
+  });
 }
 
 export async function createServer(

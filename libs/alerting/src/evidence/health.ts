@@ -10,7 +10,7 @@ const COMMON_SENTINELS = new Set([
   -999, -999.9, -999.99, -6999, -7999, -9999, -9999.9, -99_999, -999_999,
 ]);
 const OUT_OF_RANGE_READINGS = 3;
-const FLAT = { fewestReadings: 10, timesLongest: 3, chance: 1e-9, history: 16 };
+const FLAT = { fewestReadings: 10, timesLongest: 3, chance: 1e-9, history: 16, nearZero: 0.2 };
 const ERRATIC = { window: 12, reversals: 7, timesUsual: 8 };
 const TWIN_READINGS = 12;
 
@@ -62,8 +62,9 @@ function flatLine(member: Member): string | undefined {
   if (known?.state === 'firing' && known.value === value) return known.reasons[0];
   if (!isImplausible(health.flatRun) || value === 0 || restsAt === 'any' || restsAt.includes(value))
     return undefined;
-  // A solar sensor at night and an idle host both rest at the bottom of their range.
-  if (profile.sample.values.every((sampled) => sampled >= value)) return undefined;
+  // A solar sensor at night and an idle host both rest at the bottom of their range, near zero.
+  const isNearZero = Math.abs(value) <= FLAT.nearZero * profile.high;
+  if (isNearZero && profile.sample.values.every((sampled) => sampled >= value)) return undefined;
   const before = Math.round(health.longestRun) + 1;
   return `has read exactly ${value} for ${health.flatRun + 1} readings (${formatDuration(t - health.flatSince)}), where its longest run before was ${before}`;
 }

@@ -19,7 +19,7 @@ import {
   firstAtOrAfter,
   keyOf,
 } from '#domain';
-import { type Catalog, type Stage, evenSpans, inKeyOrder, total } from '../analysis.js';
+import { type Catalog, type Stage, evenSpans, total } from '../analysis.js';
 import { type SeriesIndex, indexSeries, readWindows, widen } from '../series-index.js';
 
 /** Bounds a part's samples to some tens of megabytes. */
@@ -68,7 +68,7 @@ export interface ScoreInput {
 export const reachOf = ({ on }: RankRequest) => (on === 'residual' ? RESIDUAL_REACH : 0);
 
 export async function planSampling(request: RankRequest, catalog: Catalog): Promise<SampleInput[]> {
-  const ordered = inKeyOrder(await catalog.select(request.select, request));
+  const ordered = await catalog.select(request.select, request);
   const rowsEach = Math.max(request.samples * request.sampleSize, 100);
   const parts = Math.max(
     Math.ceil((ordered.length * rowsEach) / SAMPLED_ROWS_PER_PART),

@@ -28,9 +28,11 @@ export async function readHead(db: Sql): Promise<Head> {
 export interface WatchedSeries extends Series {
   live: boolean;
   retiredAt: number | null;
+  importedAt: number | null;
+  importedUntil: number | null;
 }
 
-const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt"`;
+const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt", imported_at AS "importedAt", imported_until AS "importedUntil"`;
 
 export function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
   return db.query(`SELECT ${WATCHED} FROM known_series WHERE partition = $1 ORDER BY id`, [

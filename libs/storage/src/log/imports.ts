@@ -26,7 +26,8 @@ interface Change {
 
 export class StagedImport {
   private batches = 0;
-  private readonly seriesIds = new Set<number>();
+  /** By series id. */
+  private readonly lastTimes = new Map<number, number>();
 
   private constructor(
     private readonly db: Database,
@@ -41,7 +42,14 @@ export class StagedImport {
   }
 
   async add(placed: PlacedBatch): Promise<void> {
-    for (const place of placed.places) if (place) this.seriesIds.add(place.id);
+    const { batch, places } = placed;
+    const lasts = places.map(() => -Infinity);
+    for (let i = 0; i < batch.length; i++)
+      lasts[batch.index[i]] = Math.max(lasts[batch.index[i]], batch.t[i]);
+    places.forEach((place, s) => {
+      if (place && lasts[s] > (this.lastTimes.get(place.id) ?? -Infinity))
+        this.lastTimes.set(place.id, lasts[s]);
+    });
     await this.db.query(
       `WITH touched AS (UPDATE imports SET touched_at = now_ms() WHERE id = ${ENTRIES.param(1)})
        INSERT INTO write_log (import_id, import_batch, backfill, ${ENTRIES.names})
@@ -61,9 +69,12 @@ export class StagedImport {
       if (!overwrite) await this.refuseChanges(tx);
       // In the order that writers lock series in.
       await tx.query(
-        `UPDATE series SET imported = true WHERE id IN (
-           SELECT id FROM series WHERE id = ANY($1) AND NOT imported ORDER BY key_hash FOR NO KEY UPDATE)`,
-        [[...this.seriesIds]],
+        `UPDATE series s SET imported_at = now_ms(), imported_until = greatest(imported_until, least(n.last, now_ms()))
+         FROM (
+           SELECT id, last FROM series JOIN unnest($1::int4[], $2::int8[]) i(id, last) USING (id)
+           ORDER BY key_hash FOR NO KEY UPDATE OF series
+         ) n WHERE s.id = n.id`,
+        [[...this.lastTimes.keys()], [...this.lastTimes.values()]],
       );
       await tx.query(
         `WITH taken AS MATERIALIZED (

@@ -11,16 +11,18 @@ CREATE TABLE series (
   tags jsonb NOT NULL,
   source text NOT NULL,
   field text,
-  -- Written to by a live protocol, and by a published import. With neither, it holds no reading.
+  -- Written to by a live protocol, and not only by imports.
   live boolean NOT NULL,
-  imported boolean NOT NULL DEFAULT false,
+  -- When an import was last published, and the latest past reading that any has held.
+  imported_at int8,
+  imported_until int8,
   retired_at int8
 );
 CREATE INDEX ON series (metric);
 CREATE INDEX ON series (md5(source));
 
 -- Leaves out the names that only a refused or unfinished import has used.
-CREATE VIEW known_series AS SELECT * FROM series WHERE live OR imported;
+CREATE VIEW known_series AS SELECT * FROM series WHERE live OR imported_at IS NOT NULL;
 
 CREATE TABLE log_partitions (
   partition int2 PRIMARY KEY,
