@@ -29,8 +29,11 @@ export function durationMs(text: string): number {
   return Math.round(total);
 }
 
-/** A duration for people to read, in the largest unit that gives at least 2. */
+/** A duration for people to read, in the largest unit that gives at least 2, or exactly 1. */
 export function formatDuration(ms: number): string {
-  const [name, size] = Object.entries(UNITS).find(([, unit]) => ms >= 2 * unit) ?? ['ms', 1];
+  const [name, size] = Object.entries(UNITS).find(([, unit]) => ms >= 2 * unit || ms === unit) ?? [
+    'ms',
+    1,
+  ];
   return `${Number((ms / size).toFixed(1))} ${name === 'm' ? 'min' : name}`;
 }
