@@ -16,7 +16,7 @@ describe('silence', () => {
     const site = reporting().skip(100).stream(all(10), { separately: true });
     expect(site.sent).toEqual(['level firing confirmed @2', 'level resolved @100']);
     expect(site.reasons).toEqual([
-      'nothing has arrived from the whole source (level, ph, temp) for 3 min, where 60 s is usual',
+      'nothing has arrived from the whole source (level, ph, temp) for 3 min, where 1 min is usual',
     ]);
   });
 

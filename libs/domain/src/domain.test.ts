@@ -47,5 +47,10 @@ it('reads times and durations', () => {
     'with Z or an offset',
   );
   expect(['250ms', '90s', '1h30m'].map(durationMs)).toEqual([250, 90_000, 5_400_000]);
-  expect([0, 90_000, 2_700_000].map(formatDuration)).toEqual(['0 ms', '90 s', '45 min']);
+  expect([0, 1000, 90_000, 2_700_000].map(formatDuration)).toEqual([
+    '0 ms',
+    '1 s',
+    '90 s',
+    '45 min',
+  ]);
 });
