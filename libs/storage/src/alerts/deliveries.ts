@@ -28,14 +28,14 @@ interface Announcement {
   /** The subscriptions that have heard of this alert. */
   told: number[];
   /** Several rules on one series each find the same sensor fault. Their alerts share a topic. */
-  topic: string;
+  topic: number;
   /** The subscriptions that have heard of this topic. */
   aware: number[];
 }
 
 function address(announcements: Announcement[], subscribers: Subscriber[], wants: Wants) {
   const toldOf = new Map<number, Set<number>>();
-  const awareOf = new Map<string, Set<number>>();
+  const awareOf = new Map<number, Set<number>>();
   return announcements.flatMap(({ id, alert, topic, ...before }) => {
     const told = toldOf.get(alert.id) ?? new Set(before.told);
     const aware = awareOf.get(topic) ?? new Set(before.aware);
@@ -64,13 +64,14 @@ export async function dispatchOutbox(db: Database, wants: Wants): Promise<boolea
     await lock(tx, 'dispatch');
     const rows = await tx.query<Announcement>(
       `SELECT o.id, o.alert, ARRAY(SELECT subscription_id FROM deliveries WHERE alert_id = a.id) AS told,
-         CASE WHEN a.fault = '' THEN a.id::text ELSE concat_ws(' ', a.series_id, a.started_at, a.fault) END AS topic,
-         ARRAY(
-           SELECT subscription_id FROM alerts same JOIN deliveries ON alert_id = same.id
-           WHERE a.fault <> '' AND (same.series_id, same.fault) = (a.series_id, a.fault)
-             AND (same.started_at = a.started_at OR (same.started_at < a.started_at AND same.state = 'firing'))
-         ) AS aware
-       FROM outbox o JOIN alerts a ON a.id = (o.alert ->> 'id')::int8
+         coalesce(same.ids[1], a.id) AS topic,
+         ARRAY(SELECT subscription_id FROM deliveries WHERE alert_id = ANY(same.ids)) AS aware
+       FROM outbox o JOIN alerts a ON a.id = (o.alert ->> 'id')::int8, LATERAL (
+         -- By time, not by state: the earlier alert may have ended since.
+         SELECT array_agg(id ORDER BY id) AS ids FROM alerts
+         WHERE a.fault <> '' AND (series_id, fault) = (a.series_id, a.fault) AND started_at <= a.started_at
+           AND coalesce((body ->> 'endedAt')::int8 > a.started_at, true)
+       ) same
        ORDER BY o.id LIMIT ${ALERTS_PER_DISPATCH}`,
     );
     const subscribers = await tx.query<Subscriber>(
