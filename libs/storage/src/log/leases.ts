@@ -53,7 +53,7 @@ export async function advanceCursor(
   seenSeq: number,
 ): Promise<boolean> {
   const moved = await tx.query(
-    `UPDATE log_cursors SET seq = $3, seen_seq = $4
+    `UPDATE log_cursors SET seq = greatest(seq, $3), seen_seq = greatest(seen_seq, $4)
      WHERE consumer = 'alerts' AND partition = $1 AND fence = $2 RETURNING seq`,
     [partition, fence, seq, seenSeq],
   );
