@@ -13,21 +13,24 @@ export function routeEntry(
   isReplay: boolean,
   touched: Set<Post>,
 ): { turns: PostTurn[]; roused: PostTurn[] } {
-  const arrived = new Map(
-    readings.ids.map((id, i) => {
-      const { importedAt, importedUntil } = roster.series.get(id)!;
-      // What an earlier import has already passed is late, like any reading that is not the newest.
-      const isCovered = importedAt !== null && importedAt <= receivedAt;
-      const all = readingsAt(readings, i);
-      return [id, isCovered ? within(all, { from: importedUntil! + 1, to: Infinity }) : all];
-    }),
-  );
+  const arrivalAt = (i: number): [number, Readings] => {
+    const { id, importedAt, importedUntil } = roster.series.get(readings.ids[i])!;
+    // What an earlier import has already passed is late, like any reading that is not the newest.
+    const isCovered = importedAt !== null && importedAt <= receivedAt;
+    const all = readingsAt(readings, i);
+    return [id, isCovered ? within(all, { from: importedUntil! + 1, to: Infinity }) : all];
+  };
+  const positions = new Map<number, number>();
   const reached = new Map<Post, [number, Readings][]>();
-  for (const pair of arrived) {
-    for (const post of roster.following(pair[0])) {
+  readings.ids.forEach((id, i) => {
+    positions.set(id, i);
+    const posts = roster.following(id);
+    if (posts.length === 0) return;
+    const pair = arrivalAt(i);
+    for (const post of posts) {
       if (post.seq < seq && !reached.get(post)?.push(pair)) reached.set(post, [pair]);
     }
-  }
+  });
 
   const turns: PostTurn[] = [];
   const roused: PostTurn[] = [];
@@ -47,8 +50,8 @@ export function routeEntry(
 
     roster.rouse(post);
     if (post.watch === turn.watch) continue;
-    const withSiblings = post.watch.members.flatMap(({ series: { id } }): [number, Readings][] =>
-      arrived.has(id) ? [[id, arrived.get(id)!]] : [],
+    const withSiblings = post.watch.members.flatMap(({ series: { id } }) =>
+      positions.has(id) ? [arrivalAt(positions.get(id)!)] : [],
     );
     roused.push(
       Object.assign(turn, { watch: post.watch, parts: post.watch.admit(withSiblings, receivedAt) }),
