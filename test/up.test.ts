@@ -4,7 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { type ProcessName, readServerRecord, SERVICES } from '../apps/cli/src/data-dir.js';
+import { SERVICES } from '#domain/light';
+import { type ProcessName, readServerRecord } from '../apps/cli/src/data-dir.js';
 import { freePort } from '../apps/cli/src/up/ports.js';
 import { pingPostgres, pingRedis } from '../apps/cli/src/up/probes.js';
 import { createDatabase } from './support/servers.js';
@@ -153,7 +154,7 @@ describe('stillwell up', () => {
 
       const { url, pids } = readServerRecord(own)!;
       expect(url).toBe(`http://127.0.0.1:${port}`);
-      expect(Object.keys(pids).sort()).toEqual([...SERVICES, 'redis', 'supervisor'].sort());
+      expect(new Set(Object.keys(pids))).toEqual(new Set([...SERVICES, 'redis', 'supervisor']));
       expect((await request({ ...server, url, token }, '/api/v1/status')).status).toBe(200);
       expect(output).toContain(url);
       expect(output).not.toContain(token);

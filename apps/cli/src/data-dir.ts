@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { DEFAULT_PORT, type ServiceName } from '#domain/light';
 
-export const DEFAULT_PORT = 4242;
-
-export const SERVICES = ['ingest-api', 'map-worker', 'reduce-worker', 'alerts'] as const;
-export type ServiceName = (typeof SERVICES)[number];
 export type ProcessName = 'supervisor' | ServiceName | 'postgres' | 'redis';
 
 /** What `stillwell up` keeps in server.json while it runs. */

@@ -2,6 +2,7 @@
 // Commands load what is heavy only when they run, so that the others start quickly.
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { DEFAULT_PORT, messageOf } from '#domain/light';
 import { addAccessCommands } from './commands/access.js';
 import { addAlertCommands } from './commands/alerts.js';
 import { addAnalysisCommands } from './commands/analyses.js';
@@ -24,7 +25,7 @@ const program = new Command('stillwell')
   .showHelpAfterError('Add --help to see the options.');
 
 command(program, 'up', 'run every service, with private Postgres and Redis servers')
-  .option('--port <number>', 'the port to listen on (default: 4242)', wholeNumber)
+  .option('--port <number>', `the port to listen on (default: ${DEFAULT_PORT})`, wholeNumber)
   .action(async (options) => (await import('./up/index.js')).up(options));
 command(program, 'demo', 'stream a made-up river network, and see what is sent and what is held')
   .option('--notify', 'go ahead even though subscribers would get the demo alerts')
@@ -50,7 +51,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
 try {
   await program.parseAsync();
 } catch (error) {
-  const message = error instanceof Error ? error.message : String(error);
-  console.error(`stillwell: ${message.split('\n').map(printable).join('\n')}`);
+  console.error(`stillwell: ${messageOf(error).split('\n').map(printable).join('\n')}`);
   process.exitCode = 1;
 }

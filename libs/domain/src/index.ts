@@ -12,6 +12,7 @@ export * from './rules.js';
 export * from './runs.js';
 export * from './selection.js';
 export * from './series.js';
+export * from './services.js';
 export * from './sources.js';
 export * from './status.js';
 export * from './subscriptions.js';

@@ -9,6 +9,3 @@ export interface Jobs {
 export type QueueName = keyof Jobs;
 
 export const QUEUE_NAMES = ['pack', 'map', 'reduce', 'deliver'] as const satisfies QueueName[];
-
-export const WORKER_SERVICES = ['map-worker', 'reduce-worker', 'alerts'] as const;
-export type ServiceName = 'ingest-api' | (typeof WORKER_SERVICES)[number];

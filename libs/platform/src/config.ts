@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_SOURCE_TAGS } from '#domain';
+import { DEFAULT_PORT, DEFAULT_SOURCE_TAGS } from '#domain';
 
 const commaList = z.string().transform((text) =>
   text
@@ -12,7 +12,7 @@ const environmentSchema = z.object({
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgres:// URL' }),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a redis:// URL' }),
   STILLWELL_HOST: z.string().default('127.0.0.1'),
-  STILLWELL_PORT: z.coerce.number().int().min(1).max(65535).default(4242),
+  STILLWELL_PORT: z.coerce.number().int().min(1).max(65535).default(DEFAULT_PORT),
   STILLWELL_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
   STILLWELL_TOKEN: z.string().optional(),
   STILLWELL_WEBHOOK_ALLOW: commaList.default([]),

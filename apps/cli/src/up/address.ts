@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { DEFAULT_PORT } from '../data-dir.js';
+import { DEFAULT_PORT } from '#domain/light';
 import { LOOPBACK, tryPort } from './ports.js';
 
 /**

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { SERVICES } from '#domain/light';
 import {
   defaultDataDir,
   readToken,
   serverFile,
   type ServerRecord,
-  SERVICES,
   tokenFile,
 } from '../data-dir.js';
 import { chooseAddress } from './address.js';

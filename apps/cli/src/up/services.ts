@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import type { ServiceName } from '../data-dir.js';
+import { type ServiceName } from '#domain/light';
 import { Child, type OnLine } from './child.js';
 import { parseEntry, troubleIn, withoutName } from './log.js';
 import type { Startable } from './server.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Counter, Gauge, Histogram, collectDefaultMetrics, register } from 'prom-client';
-import { WORKER_SERVICES } from '#domain';
+import { SERVICES } from '#domain';
 import { Queues } from '#platform';
 import { Database, readStatus } from '#storage';
 
@@ -57,8 +57,7 @@ export class Metrics {
     const status = await readStatus(this.db);
     for (const [key, count] of Object.entries(this.counts))
       count.set(status[key as keyof typeof this.counts]);
-    for (const service of ['ingest-api', ...WORKER_SERVICES])
-      this.processes.set({ service }, status.services[service] ?? 0);
+    for (const service of SERVICES) this.processes.set({ service }, status.services[service] ?? 0);
     this.jobs.reset();
     for (const queue of this.queues.isUp ? this.queues.all : []) {
       for (const [state, count] of Object.entries(await queue.getJobCounts()))

@@ -5,7 +5,6 @@ import {
   InputError,
   LIMITS,
   bytesOf,
-  MAX_TIME,
   MIN_TIME,
   type SeriesKey,
   type Tags,
@@ -37,7 +36,7 @@ function toNumber(name: string, given: unknown): number {
 function toTime(given: unknown): number {
   const timestamp = toNumber('timestamp', given);
   const t = Math.round(Math.abs(timestamp) < 2 ** 32 ? timestamp * 1000 : timestamp) + 0;
-  if (t < MIN_TIME || t >= Math.min(MAX_TIME, MAX_MILLISECONDS)) {
+  if (t < MIN_TIME || t >= MAX_MILLISECONDS) {
     throw new Refusal(
       `timestamp ${timestamp} is neither seconds nor milliseconds of up to 13 digits`,
     );
