@@ -1,19 +1,18 @@
-// npm run accuracy -- FOLDER, which holds logan-river, queensland-rivers and nab.
+// npm run accuracy -- FOLDER [NAME…], where the folder holds the labelled sets.
 import { join } from 'node:path';
-import { startStillwell } from '../../test/support/stillwell.js';
-import { Api } from '../api.js';
+import { runChosen } from '../choose.js';
+import { faults } from './faults.js';
+import { forecasts } from './forecasts.js';
 import { nab } from './nab.js';
 import { rivers } from './rivers.js';
 
-const [folder] = process.argv.slice(2);
+const [folder, ...chosen] = process.argv.slice(2);
 if (!folder)
   throw new Error('Give the folder of labelled data. docs/accuracy.md says what it holds.');
 
-const server = await startStillwell();
-try {
-  const api = new Api(server);
-  await rivers(api, [join(folder, 'logan-river'), join(folder, 'queensland-rivers')]);
-  await nab(api, join(folder, 'nab'));
-} finally {
-  await server.stop();
-}
+await runChosen(chosen, {
+  rivers: (api) => rivers(api, [join(folder, 'logan-river'), join(folder, 'queensland-rivers')]),
+  nab: (api) => nab(api, join(folder, 'nab')),
+  faults: (api) => faults(api, folder),
+  forecasts: (api) => forecasts(api, folder),
+});

@@ -1,25 +1,25 @@
 // npm run bench [-- NAME…]
 import { cpus } from 'node:os';
-import { startStillwell } from '../../test/support/stillwell.js';
-import { Api } from '../api.js';
+import { runChosen } from '../choose.js';
+import { fanout } from './fanout.js';
+import { imports } from './imports.js';
 import { ingest } from './ingest.js';
+import { migrate } from './migrate.js';
 import { paths } from './paths.js';
+import { protocols } from './protocols.js';
+import { queries } from './queries.js';
 import { rank } from './rank.js';
-
-const BENCHMARKS = { ingest, rank, paths };
-const chosen = process.argv.slice(2);
-const unknown = chosen.find((name) => !(name in BENCHMARKS));
-if (unknown)
-  throw new Error(
-    `No benchmark is named ${unknown}. There are: ${Object.keys(BENCHMARKS).join(', ')}`,
-  );
 
 console.log(
   `${cpus().length} cores (${process.arch}), Node ${process.version}. Medians, with the range.\n`,
 );
-for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
-  if (chosen.length > 0 && !chosen.includes(name)) continue;
-  const server = await startStillwell();
-  await benchmark(new Api(server)).finally(server.stop);
-  console.log();
-}
+await runChosen(process.argv.slice(2), {
+  ingest,
+  protocols,
+  imports,
+  migrate,
+  queries,
+  rank,
+  fanout,
+  paths,
+});

@@ -6,10 +6,19 @@ import { DEFAULT_PORT, messageOf } from '#domain/light';
 import { addAccessCommands } from './commands/access.js';
 import { addAlertCommands } from './commands/alerts.js';
 import { addAnalysisCommands } from './commands/analyses.js';
+import { addConnectorCommands } from './commands/connectors.js';
+import { addDeletionCommands } from './commands/deletion.js';
+import { addExportCommands } from './commands/export.js';
+import { addFaultCommands } from './commands/faults.js';
+import { addForecastCommands } from './commands/forecast.js';
 import { addImportCommand } from './commands/import.js';
+import { addMigrateCommands } from './commands/migrate.js';
 import { addReadingCommands } from './commands/readings.js';
+import { addReplayCommands } from './commands/replay.js';
+import { addReviewCommands } from './commands/review.js';
 import { addRuleCommands } from './commands/rules.js';
 import { addRunCommands } from './commands/runs.js';
+import { addScheduleCommands } from './commands/schedules.js';
 import { addSourceCommands } from './commands/sources.js';
 import { command, wholeNumber } from './options.js';
 import { printable } from './output.js';
@@ -32,9 +41,18 @@ command(program, 'demo', 'stream a made-up river network, and see what is sent a
   .action(async (options) => (await import('./demo/index.js')).demo(options));
 for (const add of [
   addImportCommand,
+  addMigrateCommands,
+  addReplayCommands,
+  addConnectorCommands,
   addReadingCommands,
+  addExportCommands,
+  addDeletionCommands,
   addAnalysisCommands,
+  addFaultCommands,
+  addForecastCommands,
+  addReviewCommands,
   addRunCommands,
+  addScheduleCommands,
   addRuleCommands,
   addAlertCommands,
   addSourceCommands,

@@ -1,31 +1,17 @@
 import { Tokens, WebhookPolicy, runService } from '#platform';
-import { AlertsController } from './alerts/alerts.controller.js';
-import { RulesController } from './alerts/rules.controller.js';
-import { SourcesController } from './alerts/sources.controller.js';
-import { SubscriptionsController } from './alerts/subscriptions.controller.js';
+import { AGENTS } from './agents/index.js';
+import { ALERTS } from './alerts/index.js';
+import { IMPORTS } from './imports/index.js';
+import { MODELS } from './models/index.js';
+import { QUERIES } from './queries/index.js';
+import { REVIEW } from './review/index.js';
+import { RUNS } from './runs/index.js';
+import { SYSTEM } from './system/index.js';
 import { createServer } from './http/server.js';
-import { ImportsController } from './readings/imports.controller.js';
 import { Ingest } from './readings/ingest.js';
-import { ReadingsController } from './readings/readings.controller.js';
-import { WriteController } from './readings/write.controller.js';
-import { RunWaiter } from './runs/run-waiter.js';
-import { RunsController } from './runs/runs.controller.js';
-import { Metrics } from './system/metrics.js';
-import { SystemController } from './system/system.controller.js';
-import { TokensController } from './system/tokens.controller.js';
 
-const controllers = [
-  WriteController,
-  ImportsController,
-  ReadingsController,
-  RunsController,
-  RulesController,
-  AlertsController,
-  SourcesController,
-  SubscriptionsController,
-  TokensController,
-  SystemController,
-];
-const providers = [Ingest, RunWaiter, Metrics, Tokens, WebhookPolicy];
+const areas = [AGENTS, IMPORTS, QUERIES, REVIEW, RUNS, MODELS, ALERTS, SYSTEM];
+const controllers = areas.flatMap((area) => area.controllers);
+const providers = [Ingest, Tokens, WebhookPolicy, ...areas.flatMap((area) => area.providers)];
 
 runService('ingest-api', { controllers, providers }, createServer);

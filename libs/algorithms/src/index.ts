@@ -4,3 +4,6 @@ export * from './random.js';
 export * from './residuals.js';
 export * from './sampling.js';
 export * from './statistics.js';
+export * from './outliers/index.js';
+export * from './faults/index.js';
+export * from './forecast/index.js';

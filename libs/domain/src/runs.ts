@@ -1,49 +1,24 @@
 import { z } from 'zod';
-import { episodeSchema } from './alerts.js';
-import { checkRange, durationSchema, rangeFields, tagsSchema } from './fields.js';
-import { LIMITS } from './limits.js';
+import { episodeSchema } from './episodes.js';
+import { checkRange, durationSchema, tagsSchema } from './fields.js';
+import { FAULT_REQUESTS } from './faults.js';
+import { FORECAST_REQUESTS } from './forecasts.js';
+import { OUTLIER_REQUESTS, rankRowSchema } from './outliers.js';
+import { runFields } from './run-fields.js';
 import { ruleRequestSchema } from './rules.js';
 import { selectionSchema } from './selection.js';
-
-const commonFields = {
-  ...rangeFields,
-  seed: z.int().default(1).describe('The same seed gives the same rows'),
-  shards: z
-    .int()
-    .min(1)
-    .max(LIMITS.shardsPerStage)
-    .optional()
-    .describe('Map jobs a stage. By default it follows the size of the data'),
-};
-
-const rankRequestSchema = z.strictObject({
-  kind: z.literal('rank'),
-  select: selectionSchema.default({}),
-  ...commonFields,
-  method: z.literal('sampling').default('sampling'),
-  top: z
-    .union(
-      [z.int().min(1).max(LIMITS.rowsPerRun), z.literal('all')],
-      `must be "all" or a whole number from 1 to ${LIMITS.rowsPerRun}`,
-    )
-    .default(100),
-  on: z.enum(['residual', 'value']).default('residual'),
-  samples: z.int().min(1).max(100).default(10).describe('Draws whose scores are averaged'),
-  sampleSize: z.int().min(2).max(1000).default(20),
-});
-export type RankRequest = z.output<typeof rankRequestSchema>;
 
 const scoreRequestSchema = z.strictObject({
   kind: z.literal('score'),
   select: selectionSchema.default({}),
-  ...commonFields,
+  ...runFields,
 });
 export type ScoreRequest = z.output<typeof scoreRequestSchema>;
 
 const backtestRequestSchema = z.strictObject({
   kind: z.literal('backtest'),
   rule: ruleRequestSchema,
-  ...commonFields,
+  ...runFields,
   compareFor: durationSchema
     .optional()
     .describe('The `for` to compare with. By default, one more reading'),
@@ -51,18 +26,15 @@ const backtestRequestSchema = z.strictObject({
 export type BacktestRequest = z.output<typeof backtestRequestSchema>;
 
 export const runRequestSchema = z
-  .discriminatedUnion('kind', [rankRequestSchema, scoreRequestSchema, backtestRequestSchema])
+  .discriminatedUnion('kind', [
+    ...OUTLIER_REQUESTS,
+    ...FAULT_REQUESTS,
+    ...FORECAST_REQUESTS,
+    scoreRequestSchema,
+    backtestRequestSchema,
+  ])
   .check(checkRange);
 export type RunRequest = z.output<typeof runRequestSchema>;
-
-export const rankRowSchema = z.object({
-  metric: z.string(),
-  tags: tagsSchema,
-  t: z.int(),
-  v: z.number(),
-  score: z.number(),
-});
-export type RankRow = z.output<typeof rankRowSchema>;
 
 export const scoreRowSchema = rankRowSchema.omit({ v: true });
 export type ScoreRow = z.output<typeof scoreRowSchema>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { verdictSchema } from './alerts.js';
+import { verdictSchema } from './episodes.js';
 import { idSchema, pageSchema } from './fields.js';
 import { matcherSchema, selectionSchema } from './selection.js';
 

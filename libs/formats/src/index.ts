@@ -1,5 +1,10 @@
-export { type Row, toCsv } from './csv/rows.js';
-export { readFile } from './file/index.js';
-export { LineParser } from './influx/lines.js';
-export { PutParser } from './opentsdb/put.js';
-export type { ParsedWrite } from './parsed.js';
+export * from './csv/rows.js';
+export * from './arff/index.js';
+export * from './export/index.js';
+export * from './faro/index.js';
+export * from './file/index.js';
+export * from './influx/index.js';
+export * from './messages/index.js';
+export * from './opentsdb/index.js';
+export * from './prometheus/index.js';
+export * from './parsed.js';

@@ -18,6 +18,7 @@ const environmentSchema = z.object({
   STILLWELL_WEBHOOK_ALLOW: commaList.default([]),
   STILLWELL_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// URL' }).optional(),
   STILLWELL_SMTP_FROM: z.string().default('Stillwell <stillwell@localhost>'),
+  STILLWELL_HEARTBEAT_URL: z.url({ protocol: /^https?$/ }).optional(),
   STILLWELL_SOURCE_TAGS: commaList.default(DEFAULT_SOURCE_TAGS),
   STILLWELL_AUTO_RANK: z.stringbool().default(true),
   STILLWELL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),

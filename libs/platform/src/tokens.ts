@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Not, type Repository } from 'typeorm';
-import { InputError, SECOND, type Scope, type Token, type TokenRequest } from '#domain';
+import { InputError, SECOND, type Caller, type Token, type TokenRequest } from '#domain';
 import { Database, TokenEntity } from '#storage';
 import { Config } from './config.js';
 
@@ -20,7 +20,7 @@ const show = ({ id, name, scopes, createdAt }: TokenEntity): Token => ({
 @Injectable()
 export class Tokens implements OnModuleInit {
   private readonly tokens: Repository<TokenEntity>;
-  private readonly cache = new Map<string, { scopes: Scope[]; until: number }>();
+  private readonly cache = new Map<string, { caller: Caller; until: number }>();
 
   constructor(
     db: Database,
@@ -41,12 +41,14 @@ export class Tokens implements OnModuleInit {
   }
 
   /** Undefined for a token that is unknown or revoked. */
-  async scopesOf(token: string): Promise<Scope[] | undefined> {
+  async callerOf(token: string): Promise<Caller | undefined> {
     const cached = this.cache.get(token);
-    if (cached && cached.until > Date.now()) return cached.scopes;
+    if (cached && cached.until > Date.now()) return cached.caller;
     const found = await this.tokens.findOneBy({ hash: hashOf(token) });
-    if (found) this.cache.set(token, { scopes: found.scopes, until: Date.now() + CACHE_MS });
-    return found?.scopes;
+    if (!found) return undefined;
+    const caller = { name: found.name, scopes: found.scopes, accountId: null };
+    this.cache.set(token, { caller, until: Date.now() + CACHE_MS });
+    return caller;
   }
 
   async create(request: TokenRequest): Promise<Token> {

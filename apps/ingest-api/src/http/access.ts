@@ -7,7 +7,12 @@ export const QUEUES_PATH = '/admin/queues';
 
 function presentedToken({ headers, query, routeOptions }: FastifyRequest): string | undefined {
   const [, scheme, credentials] = /^(\w+) +(.+)$/.exec(headers.authorization ?? '') ?? [];
-  if (/^(bearer|token)$/i.test(scheme ?? '')) return credentials;
+  if (scheme?.toLowerCase() === 'bearer') return credentials;
+  // Influx 2 clients that expect a 1.8 server send `user:password`.
+  if (scheme?.toLowerCase() === 'token')
+    return routeOptions.config.protocol === 'influx2'
+      ? credentials.replace(/^[^:]*:/, '')
+      : credentials;
   if (scheme?.toLowerCase() === 'basic') {
     // Browsers resend a remembered password whichever site asks, so only our own pages may use it.
     const site = headers['sec-fetch-site'];
@@ -23,7 +28,7 @@ function presentedToken({ headers, query, routeOptions }: FastifyRequest): strin
   }
   // Influx 1 clients can send their password only in the query.
   const { p } = query as { p?: unknown };
-  return routeOptions.url === '/write' && typeof p === 'string' ? p : undefined;
+  return routeOptions.config.protocol === 'influx1' && typeof p === 'string' ? p : undefined;
 }
 
 export function checkAccess(tokens: Tokens) {
@@ -32,14 +37,16 @@ export function checkAccess(tokens: Tokens) {
     if (access === 'public') return;
 
     const token = presentedToken(request);
-    const scopes = token === undefined ? undefined : await tokens.scopesOf(token);
-    if (!scopes) {
+    const caller = token === undefined ? undefined : await tokens.callerOf(token);
+    if (!caller) {
       const isPage = request.routeOptions.url?.startsWith(QUEUES_PATH);
       void reply.header('www-authenticate', `${isPage ? 'Basic' : 'Bearer'} realm="Stillwell"`);
       throw new UnauthorizedException(
         token ? 'The token is unknown or revoked' : 'Send a token as "Authorization: Bearer …"',
       );
     }
+    request.caller = caller;
+    const { scopes } = caller;
     if (!request.is404 && !scopes.includes('admin') && !scopes.includes(access)) {
       throw new ForbiddenException(`This needs a token with the ${access} scope`);
     }

@@ -9,8 +9,8 @@ const INPUT_STATUS = { invalid: 400, conflict: 409, 'too-large': 413, unsupporte
 
 /** Each write protocol has its own error body. Every other route answers an RFC 9457 problem. */
 const PROTOCOL_BODIES: Record<string, ((status: number, message: string) => object) | undefined> = {
-  '/write': (_, error) => ({ error }),
-  '/api/put': (code, message) => ({ error: { code, message } }),
+  influx1: (_, error) => ({ error }),
+  opentsdb: (code, message) => ({ error: { code, message } }),
 };
 
 @Catch()
@@ -26,7 +26,7 @@ export class ErrorAnswers implements ExceptionFilter {
     const route = request.routeOptions.url ?? '';
     const [status, detail] = this.describe(error, `${request.method} ${route}`);
     if (status === 503) void reply.header('retry-after', '1');
-    const body = PROTOCOL_BODIES[route]?.(status, detail);
+    const body = PROTOCOL_BODIES[request.routeOptions.config.protocol ?? '']?.(status, detail);
     void reply
       .status(status)
       .type(body ? 'application/json' : 'application/problem+json')

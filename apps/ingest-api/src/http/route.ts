@@ -1,19 +1,31 @@
-import { HttpCode, NotFoundException, applyDecorators } from '@nestjs/common';
+import { HttpCode, NotFoundException, applyDecorators, createParamDecorator } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiBody, ApiConsumes, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import type { Scope } from '#domain';
+import type { Caller, Scope } from '#domain';
 
 export interface RouteOptions {
   /** A route that names none needs `admin`. */
   access?: Scope | 'public';
   /** The handler reads the body itself, as this media type. */
   rawBody?: string;
+  /** Another system's route, with that system's error bodies and ways to send a token. */
+  protocol?: 'influx1' | 'influx2' | 'opentsdb' | 'prometheus';
 }
 
 declare module 'fastify' {
   interface FastifyContextConfig extends RouteOptions {}
+  interface FastifyRequest {
+    /** Set on every route but the public ones. */
+    caller: Caller;
+  }
 }
+
+/** A handler's parameter that takes the `Caller`. */
+export const Who = createParamDecorator(
+  (_, context) => context.switchToHttp().getRequest<FastifyRequest>().caller,
+);
 
 /** Who may call a route and what it answers, for the server and the OpenAPI document alike. */
 export function Route(
@@ -21,13 +33,14 @@ export function Route(
   {
     access,
     rawBody,
+    protocol,
     status = 200,
     answer,
   }: RouteOptions & { access: string; status?: number; answer?: z.ZodType },
 ): MethodDecorator {
   const isPublic = access === 'public';
   return applyDecorators(
-    RouteConfig({ access, rawBody }),
+    RouteConfig({ access, rawBody, protocol }),
     HttpCode(status),
     ApiOperation({
       summary,

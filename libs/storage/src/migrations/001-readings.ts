@@ -11,6 +11,7 @@ CREATE TABLE series (
   tags jsonb NOT NULL,
   source text NOT NULL,
   field text,
+  unit text,
   -- Written to by a live protocol, and not only by imports.
   live boolean NOT NULL,
   -- When an import was last published, and the latest past reading that any has held.

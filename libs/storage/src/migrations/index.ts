@@ -4,9 +4,27 @@ import { READINGS_VIEW } from './002-readings-view.js';
 import { RUNS } from './003-runs.js';
 import { ALERTS } from './004-alerts.js';
 import { ACCESS } from './005-access.js';
+import { REVIEW } from './006-review.js';
+import { MODELS } from './007-models.js';
+import { SCHEDULES } from './008-schedules.js';
+import { IMPORTS } from './009-imports.js';
+import { CONNECTORS } from './010-connectors.js';
+import { RETENTION } from './011-retention.js';
 
 /** Append only: a released step is never edited or moved. */
-const STEPS = { READINGS, READINGS_VIEW, RUNS, ALERTS, ACCESS };
+const STEPS = {
+  READINGS,
+  READINGS_VIEW,
+  RUNS,
+  ALERTS,
+  ACCESS,
+  REVIEW,
+  MODELS,
+  SCHEDULES,
+  IMPORTS,
+  CONNECTORS,
+  RETENTION,
+};
 
 export const MIGRATIONS = Object.entries(STEPS).map(
   ([name, sql], i) =>

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { InputError } from '#domain';
 import { LineParser, type ParsedWrite, PutParser } from '#formats';
 import { Route } from '../http/route.js';
-import { Ingest } from './ingest.js';
+import { Ingest } from '../readings/ingest.js';
 
 const SHOWN_ERRORS = 5;
 
@@ -36,6 +36,7 @@ export class WriteController {
   @Route('Write Influx lines. On 400 the good lines are still stored', {
     access: 'write',
     rawBody: 'text/plain',
+    protocol: 'influx1',
     status: 204,
   })
   async write(
@@ -60,6 +61,7 @@ export class WriteController {
   @Route('Write OpenTSDB points. On 400 the good points are still stored', {
     access: 'write',
     rawBody: 'application/json',
+    protocol: 'opentsdb',
     status: 204,
   })
   async put(

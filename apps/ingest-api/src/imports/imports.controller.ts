@@ -12,7 +12,7 @@ import { Logger } from '#platform';
 import { Database, StagedImport } from '#storage';
 import { bodyChunks } from '../http/body.js';
 import { Route } from '../http/route.js';
-import { Ingest } from './ingest.js';
+import { Ingest } from '../readings/ingest.js';
 
 /** Each can hold a database connection for long, and live writes must keep theirs. */
 const IMPORTS_AT_ONCE = 6;

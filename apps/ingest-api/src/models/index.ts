@@ -1,0 +1,3 @@
+import type { Parts } from '../http/parts.js';
+
+export const MODELS: Parts = { controllers: [], providers: [] };

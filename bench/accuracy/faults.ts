@@ -1,0 +1,3 @@
+import type { Api } from '../api.js';
+
+export async function faults(_api: Api, _folder: string): Promise<void> {}

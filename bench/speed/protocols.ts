@@ -1,0 +1,3 @@
+import type { Api } from '../api.js';
+
+export async function protocols(_api: Api): Promise<void> {}

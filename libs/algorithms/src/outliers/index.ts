@@ -1,0 +1,2 @@
+// Outliers.
+export {};

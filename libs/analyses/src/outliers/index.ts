@@ -1,0 +1,3 @@
+import { rank } from '../rank/index.js';
+
+export const OUTLIER_ANALYSES = { rank };

@@ -1,0 +1,2 @@
+// Brokers that readings come from and go to.
+export {};

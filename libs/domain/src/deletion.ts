@@ -1,0 +1,2 @@
+// Deleting readings, by request or by age.
+export {};

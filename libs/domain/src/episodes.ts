@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { tagsSchema } from './fields.js';
+import { severitySchema } from './rules.js';
+
+export const verdictSchema = z.enum(['event', 'sensor-fault', 'glitch']);
+export type Verdict = z.output<typeof verdictSchema>;
+
+export const alertStateSchema = z.enum(['pending', 'firing', 'resolved', 'suppressed']);
+
+const checkSchema = z.enum(['sentinel', 'impossible', 'range', 'flat-line', 'erratic', 'drift']);
+export type Check = z.output<typeof checkSchema>;
+
+/** What the state machine knows of one series' episode of meeting a rule. */
+export const episodeSchema = z.object({
+  condition: z.string().describe('For people to read, such as "above 25"'),
+  severity: severitySchema,
+  check: checkSchema.nullable().describe('For a sensor fault, the check that failed'),
+  others: z
+    .array(z.object({ metric: z.string(), tags: tagsSchema }))
+    .optional()
+    .describe('For a silence, the further series that it stands for'),
+  state: alertStateSchema,
+  verdict: verdictSchema.nullable().describe('Null while pending'),
+  verified: z
+    .boolean()
+    .describe('True for an event that evidence confirmed, rather than its lasting'),
+  late: z.boolean().describe('The episode was already over when its readings arrived'),
+  reasons: z.array(z.string()),
+  value: z.number().describe('The most extreme reading so far'),
+  startedAt: z.int(),
+  notifiedAt: z.int().nullable(),
+  endedAt: z.int().nullable(),
+});
+export type Episode = z.output<typeof episodeSchema>;

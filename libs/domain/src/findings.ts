@@ -1,0 +1,2 @@
+// What runs find, for subscribers.
+export {};

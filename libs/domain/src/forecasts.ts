@@ -1,0 +1,1 @@
+export const FORECAST_REQUESTS = [] as const;

@@ -1,0 +1,2 @@
+// Saved import settings.
+export {};

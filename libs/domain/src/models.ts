@@ -1,0 +1,2 @@
+// Trained fault classifiers.
+export {};

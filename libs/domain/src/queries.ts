@@ -1,0 +1,2 @@
+// Queries and exports.
+export {};

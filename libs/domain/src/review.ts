@@ -1,0 +1,2 @@
+// Labels, flags and corrections.
+export {};

@@ -1,0 +1,2 @@
+// Runs that repeat.
+export {};

@@ -1,0 +1,2 @@
+// Arff.
+export {};

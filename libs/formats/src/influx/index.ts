@@ -1,0 +1,1 @@
+export { LineParser } from './lines.js';

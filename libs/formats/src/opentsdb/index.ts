@@ -1,0 +1,1 @@
+export { PutParser } from './put.js';

@@ -1,0 +1,2 @@
+// Runs/findings.
+export {};
