@@ -1,2 +1,1 @@
-// Forecast.
-export {};
+export * from './forecaster.js';
