@@ -1,2 +1,1 @@
-// Faults.
-export {};
+export * from './classifier.js';

@@ -1,0 +1,2 @@
+// Fault runs, for people to read.
+export const FAULT_DESCRIBERS = {};
