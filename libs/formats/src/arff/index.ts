@@ -1,2 +1,3 @@
-// Arff.
-export {};
+export { isArff, parseArff } from './reader.js';
+export type * from './table.js';
+export * from './writer.js';

@@ -4,6 +4,8 @@ import { isSrml, readSrml } from './srml/reader.js';
 import { readTable } from './table/reader.js';
 import { FileText } from './text.js';
 
+export { readDataTable } from './data-table.js';
+
 interface Format {
   name: string;
   recognises(head: string): boolean;

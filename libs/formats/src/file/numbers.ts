@@ -41,6 +41,19 @@ export function isNumber(text: string): boolean {
   return !Number.isNaN(parseNumber(text, 'point')) || !Number.isNaN(parseNumber(text, 'comma'));
 }
 
+/** The one decimal mark with which the text is a number, as for 1,5 but not for 15 or 1,500. */
+export function markOf(text: string): DecimalMark | undefined {
+  const point = !Number.isNaN(parseNumber(text, 'point'));
+  const comma = !Number.isNaN(parseNumber(text, 'comma'));
+  return point === comma ? undefined : point ? 'point' : 'comma';
+}
+
+export function commonMark(texts: string[]): DecimalMark | undefined {
+  const marks = texts.map(markOf).filter((mark) => mark !== undefined);
+  const commas = marks.filter((mark) => mark === 'comma').length;
+  return 2 * commas === marks.length ? marks[0] : 2 * commas > marks.length ? 'comma' : 'point';
+}
+
 const MISSING_MARKS = ['', 'nan', 'null', 'mm', '?', '#-1', '-9999'];
 
 /** What stands for "no reading". Letter case is ignored, and `-9999` also covers `-9999.0`. */

@@ -3,6 +3,8 @@ import { InputError, LIMITS } from '#domain';
 import { lineTooLong } from './refusals.js';
 import { countLineEnds } from './text.js';
 
+export const SEPARATORS = [',', ';', '\t', '|'];
+
 export interface Row {
   /** Where the row starts in the file, from 1. */
   line: number;

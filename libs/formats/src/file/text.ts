@@ -2,12 +2,14 @@ import { encodingExists, getDecoder } from 'iconv-lite';
 import { detect } from 'jschardet';
 import { InputError, LIMITS, quote } from '#domain';
 
+export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
 const PIECE_BYTES = 64 * 1024;
 const HEAD_LINES = 500;
 const ENCODINGS = ['ascii', 'UTF-8', 'UTF-8-SIG', 'UTF-16', 'UTF-16LE', 'UTF-16BE', 'windows-1252'];
 
 /** Pieces of one size, so that what is inferred from a file never depends on how it arrived. */
-async function* evenPieces(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* evenPieces(bytes: Bytes): AsyncGenerator<Uint8Array> {
   let piece = new Uint8Array(PIECE_BYTES);
   let length = 0;
   for await (const chunk of bytes) {
@@ -40,7 +42,7 @@ function decoderFor(start: Uint8Array, given?: string) {
 }
 
 /** Text whose lines all end in \n. */
-async function* decode(bytes: AsyncIterable<Uint8Array>, encoding?: string) {
+async function* decode(bytes: Bytes, encoding?: string) {
   let decoder;
   let afterReturn = false;
   for await (const piece of evenPieces(bytes)) {
@@ -64,7 +66,7 @@ export class FileText {
   private readonly source: AsyncGenerator<string, void>;
   private readonly held: string[] = [];
 
-  constructor(bytes: AsyncIterable<Uint8Array>, encoding?: string) {
+  constructor(bytes: Bytes, encoding?: string) {
     this.source = decode(bytes, encoding);
   }
 

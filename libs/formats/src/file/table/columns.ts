@@ -1,10 +1,10 @@
 // Gives each column below one header its role.
 import { InputError, quote, type ImportOptions } from '#domain';
 import { isWanted, nameOf, uniqueNames } from '../names.js';
-import { isNumber, type MissingMarks } from '../numbers.js';
+import { commonMark, isNumber, type MissingMarks } from '../numbers.js';
 import { checkColumnsExist } from '../refusals.js';
 import { clean, type Row } from '../rows.js';
-import { ValueColumn, commonMark } from './value-column.js';
+import { ValueColumn } from './value-column.js';
 
 export interface Columns {
   names: string[];

@@ -3,7 +3,7 @@ import { InputError, quote, type ImportOptions } from '#domain';
 import { nameOf } from '../names.js';
 import { isNumber } from '../numbers.js';
 import { listOf } from '../refusals.js';
-import { checkLength, clean, filledCells, sampleRows, type Row } from '../rows.js';
+import { SEPARATORS, checkLength, clean, filledCells, sampleRows, type Row } from '../rows.js';
 import { stampShape } from '../time/stamps.js';
 
 export interface Layout {
@@ -15,7 +15,6 @@ export interface Layout {
   sample: Row[];
 }
 
-const SEPARATORS = [',', ';', '\t', '|'];
 const ROWS_SEARCHED = 2000;
 const MAX_SUBHEADINGS = 4;
 const TIME_WORD =

@@ -1,5 +1,12 @@
 import { InputError, quote } from '#domain';
-import { isNumber, parseNumber, type DecimalMark, type MissingMarks } from '../numbers.js';
+import {
+  commonMark,
+  isNumber,
+  markOf,
+  parseNumber,
+  type DecimalMark,
+  type MissingMarks,
+} from '../numbers.js';
 import { clean } from '../rows.js';
 
 /** What a table says about decimal marks before a column's own cells do. */
@@ -12,19 +19,6 @@ export interface DecimalHints {
 }
 
 const REMARK_NAME = /comment|remark|(?<![a-z])(notes?|label|flags?|qual\w*|status|code|cd)$/i;
-
-/** The one decimal mark with which the text is a number, as for 1,5 but not for 15 or 1,500. */
-export function markOf(text: string): DecimalMark | undefined {
-  const point = !Number.isNaN(parseNumber(text, 'point'));
-  const comma = !Number.isNaN(parseNumber(text, 'comma'));
-  return point === comma ? undefined : point ? 'point' : 'comma';
-}
-
-export function commonMark(texts: string[]): DecimalMark | undefined {
-  const marks = texts.map(markOf).filter((mark) => mark !== undefined);
-  const commas = marks.filter((mark) => mark === 'comma').length;
-  return 2 * commas === marks.length ? marks[0] : 2 * commas > marks.length ? 'comma' : 'point';
-}
 
 /**
  * A column that may hold readings. It is one of numbers or of text from its first filled cell,
