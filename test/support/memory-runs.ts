@@ -1,21 +1,39 @@
 // Carries out an analysis in one process, over readings held in memory.
 import { type Catalog, type StepContext, analysisFor } from '#analyses';
-import { type BlockInfo, type Series, runRequestSchema, selects, timeRange } from '#domain';
+import {
+  type BlockInfo,
+  type LabelRequest,
+  type Series,
+  type Tags,
+  type TimeRange,
+  labelSpans,
+  runRequestSchema,
+  selects,
+  seriesReview,
+  timeRange,
+} from '#domain';
 
 export interface Stored {
   metric: string;
+  tags?: Tags;
   t: number[];
   v: number[];
+  rejected?: TimeRange[];
 }
 
-/** All series belong to one source, and are cut into blocks of `blockSize`. */
-export async function runInMemory(body: object, stored: Stored[], blockSize = 8192) {
+/** Series with equal tags are one source. All are cut into blocks of `blockSize`. */
+export async function runInMemory(
+  body: object,
+  stored: Stored[],
+  blockSize = 8192,
+  { labels = [] }: { labels?: LabelRequest[] } = {},
+) {
   const request = runRequestSchema.parse(body);
-  const all = stored.map(({ metric }, id): Series => ({
+  const all = stored.map(({ metric, tags = {} }, id): Series => ({
     id,
     metric,
-    tags: {},
-    source: '{}',
+    tags,
+    source: JSON.stringify(tags),
     partition: 0,
   }));
   const blocksOf = ({ id }: Series): BlockInfo[] =>
@@ -33,6 +51,11 @@ export async function runInMemory(body: object, stored: Stored[], blockSize = 81
         max: Math.max(...v),
       };
     });
+  const reviewOf = ({ series }: { series: Series }) =>
+    seriesReview(
+      [],
+      (stored[series.id].rejected ?? []).map((range) => ({ ...range, action: 'reject' })),
+    );
   const details: unknown[][] = [];
   const context: StepContext = {
     listBlocks: async (ranges) =>
@@ -47,6 +70,8 @@ export async function runInMemory(body: object, stored: Stored[], blockSize = 81
         return { t, v };
       }),
     seriesByIds: async (ids) => ids.map((id) => all[id]),
+    rejectedOf: async (ranges) => ranges.map((range) => reviewOf(range).rejected),
+    reviewsOf: async (ranges) => ranges.map(reviewOf),
     detail: async <Detail>(stage: number, shard: number) =>
       structuredClone(details[stage][shard]) as Detail,
   };
@@ -57,7 +82,21 @@ export async function runInMemory(body: object, stored: Stored[], blockSize = 81
         .filter((series) => selects(selection, series))
         .sort((a, b) => a.metric.localeCompare(b.metric))
         .map((series) => ({ series, ...timeRange(range) })),
-    sourcesOf: async () => [all],
+    sourcesOf: async (selected) =>
+      [...new Set(selected.map(({ source }) => source))].map((source) =>
+        all.filter((series) => series.source === source),
+      ),
+    labelsOf: async (groups, range) => {
+      const { from, to } = timeRange(range);
+      const inside = labels
+        .map((label) => ({
+          ...label,
+          from: Math.max(label.from ?? from, from),
+          to: Math.min(label.to ?? to, to),
+        }))
+        .filter((label) => label.from < label.to);
+      return labelSpans(inside, groups);
+    },
     upstreamOf: async () => new Map(),
   };
 

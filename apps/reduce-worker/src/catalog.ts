@@ -13,6 +13,7 @@ import {
   type Sql,
   findSeries,
   findUpstream,
+  labelsOf,
   seriesByIds,
   seriesOfSources,
 } from '#storage';
@@ -59,6 +60,8 @@ export class StoreCatalog implements Catalog {
     for (const { series } of [...upstream.values()].flat()) this.partitions.add(series.partition);
     return upstream;
   }
+
+  readonly labelsOf: Catalog['labelsOf'] = (...asked) => labelsOf(this.db, ...asked);
 
   private async fresh(spans: Map<number, FreshSpan>): Promise<SeriesRange[]> {
     return (await seriesByIds(this.db, [...spans.keys()])).map((series) => {

@@ -1,7 +1,10 @@
 import {
+  type LabelOrigin,
+  type LabelSpan,
   type Selection,
   type Series,
   type SeriesRange,
+  type SeriesReview,
   type Snapshot,
   type TimeRange,
   type Upstream,
@@ -10,6 +13,10 @@ import {
 /** What a step may ask of the store. Each call may throw to end a run that was cancelled. */
 export interface StepContext extends Snapshot {
   seriesByIds(ids: number[]): Promise<Series[]>;
+  /** For each range, its rejected spans when the run began. See `withoutRejected`. */
+  rejectedOf(ranges: SeriesRange[]): Promise<TimeRange[][]>;
+  /** For each range, its flags and corrections when the run began. See `cleanReadings`. */
+  reviewsOf(ranges: SeriesRange[]): Promise<SeriesReview[]>;
   /** The `detail` that a shard of this or an earlier stage saved. */
   detail<Detail>(stage: number, shard: number): Promise<Detail>;
 }
@@ -42,6 +49,12 @@ export interface Catalog {
   /** All the series of each of these series' sources. */
   sourcesOf(series: Series[]): Promise<Series[][]>;
   upstreamOf(series: Series[]): Promise<Map<number, Upstream[]>>;
+  /** For each group of series, its labelled spans within the range. By default, only users' own. */
+  labelsOf(
+    groups: Series[][],
+    range: Partial<TimeRange>,
+    origins?: LabelOrigin[],
+  ): Promise<LabelSpan[][]>;
 }
 
 /** A kind of run. */

@@ -1,2 +1,3 @@
-// Review.
-export {};
+export * from './flags.js';
+export * from './labels.js';
+export * from './lookup.js';

@@ -1,11 +1,12 @@
 // A run as its workers see it. A job can run twice, so every write checks that it is still wanted.
 import { deserialize, serialize } from 'node:v8';
 import { constants, deflateRawSync } from 'node:zlib';
-import type { Series, Snapshot } from '#domain';
+import type { Series, SeriesRange, Snapshot } from '#domain';
 import { snapshotAt } from '../blocks/blocks.js';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
 import type { Database } from '../database.js';
+import { rejectedOf, reviewsOf } from '../review/lookup.js';
 import { seriesByIds } from '../series.js';
 import type { Sql } from '../sql.js';
 import { ACTIVE_RUN, type ActiveRun, endRun } from './runs.js';
@@ -137,6 +138,14 @@ export class RunEnded extends Error {}
 export function stepContext(db: Sql, run: ActiveRun) {
   const snapshot: Snapshot = snapshotAt(db, run.generations);
   let checkedAt = performance.now();
+  const startedAt = async () => {
+    const [row] = await db.query<{ at: number }>(
+      'SELECT created_at AS at FROM runs WHERE id = $1',
+      [run.id],
+    );
+    if (!row) throw new RunEnded();
+    return row.at;
+  };
   return {
     ...snapshot,
     loadBlocks: (async (blocks) => {
@@ -150,6 +159,8 @@ export function stepContext(db: Sql, run: ActiveRun) {
       return snapshot.loadBlocks(blocks);
     }) satisfies Snapshot['loadBlocks'],
     seriesByIds: (ids: number[]): Promise<Series[]> => seriesByIds(db, ids),
+    rejectedOf: async (ranges: SeriesRange[]) => rejectedOf(db, ranges, await startedAt()),
+    reviewsOf: async (ranges: SeriesRange[]) => reviewsOf(db, ranges, await startedAt()),
     async detail<Detail>(stage: number, shard: number): Promise<Detail> {
       const [row] = await db.query<{ detail: Buffer }>(
         'SELECT detail FROM run_shards WHERE run_id = $1 AND stage = $2 AND shard = $3',

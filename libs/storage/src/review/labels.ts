@@ -1,0 +1,82 @@
+import {
+  type Label,
+  type LabelFilter,
+  type LabelOrigin,
+  type LabelQuery,
+  type LabelRequest,
+  type LabelSpan,
+  type SeriesName,
+  type TimeRange,
+  labelSpans,
+  timeRange,
+} from '#domain';
+import { type Sql, rowSet } from '../sql.js';
+
+const NEW_LABELS = rowSet('n', {
+  tags: 'jsonb',
+  metric: 'text',
+  from_t: 'int8',
+  to_t: 'int8',
+  label: 'text',
+});
+
+/** Returns their ids, in order. A later one in the list counts as newer. */
+export async function addLabels(
+  tx: Sql,
+  labels: LabelRequest[],
+  { origin, author }: { origin: LabelOrigin; author: string },
+): Promise<number[]> {
+  const rows = labels.map(({ tags, metric, label, ...range }) => {
+    const { from, to } = timeRange(range);
+    return { tags: JSON.stringify(tags), metric, from_t: from, to_t: to, label };
+  });
+  const added = await tx.query<{ id: number }>(
+    `INSERT INTO labels (${NEW_LABELS.names}, origin, author)
+     SELECT ${NEW_LABELS.names}, ${NEW_LABELS.param(1)}, ${NEW_LABELS.param(2)}
+     FROM ${NEW_LABELS.from} ORDER BY nth RETURNING id`,
+    [...NEW_LABELS.values(rows), origin, author],
+  );
+  return added.map(({ id }) => id);
+}
+
+const FILTER = `NOT EXISTS (SELECT FROM jsonb_each($1) wanted WHERE (value ? (tags ->> key)) IS NOT TRUE)
+  AND ($2::text IS NULL OR metric = $2) AND ($3::text IS NULL OR label = $3)
+  AND ($4::text IS NULL OR origin = $4) AND to_t > $5 AND from_t < $6`;
+
+function filterValues({ tag = {}, metric, label, origin, ...range }: LabelFilter): unknown[] {
+  const { from, to } = timeRange(range);
+  return [tag, metric, label, origin, from, to];
+}
+
+/** Newest first. */
+export function listLabels(db: Sql, query: LabelQuery): Promise<Label[]> {
+  return db.query<Label>(
+    `SELECT id, tags, metric, from_t AS "from", to_t AS "to", label, origin, author, created_at AS "createdAt"
+     FROM labels WHERE ${FILTER} AND id < $7 ORDER BY id DESC LIMIT $8`,
+    [...filterValues(query), query.before ?? Number.MAX_SAFE_INTEGER, query.limit],
+  );
+}
+
+/** Returns how many there were. */
+export async function deleteLabels(tx: Sql, which: number[] | LabelFilter): Promise<number> {
+  const deleted = Array.isArray(which)
+    ? await tx.query('DELETE FROM labels WHERE id = ANY($1) RETURNING id', [which])
+    : await tx.query(`DELETE FROM labels WHERE ${FILTER} RETURNING id`, filterValues(which));
+  return deleted.length;
+}
+
+/** For each group of series, such as a source's, its labelled spans that overlap the range. */
+export async function labelsOf(
+  db: Sql,
+  groups: SeriesName[][],
+  range: Partial<TimeRange> = {},
+  origins: LabelOrigin[] = ['user'],
+): Promise<LabelSpan[][]> {
+  const { from, to } = timeRange(range);
+  const labels = await db.query<Pick<Label, 'tags' | 'metric'> & LabelSpan>(
+    `SELECT tags, metric, greatest(from_t, $1) AS "from", least(to_t, $2) AS "to", label
+     FROM labels WHERE to_t > $1 AND from_t < $2 AND origin = ANY($3) ORDER BY id`,
+    [from, to, origins],
+  );
+  return labelSpans(labels, groups);
+}
