@@ -1,6 +1,16 @@
-import { Batch, InputError, LIMITS, type SeriesKey } from '#domain';
+import { isUtf8 } from 'node:buffer';
+import { Batch, InputError, LIMITS, type SeriesKey, type Tags, messageOf, quote } from '#domain';
 
 const KEPT_ERRORS = 100;
+
+let requests = 0;
+
+/** A series that a parser remembers, with its index in the batch of the request numbered `request`. */
+export interface Listed {
+  series: SeriesKey;
+  index: number;
+  request: number;
+}
 
 /** What a write request held. Its items are lines or points, counted from 1. */
 export class ParsedWrite {
@@ -10,9 +20,20 @@ export class ParsedWrite {
   /** The first few only: `refused` counts them all. */
   readonly errors: { item: number; cause: string }[] = [];
   refused = 0;
+  /** Items that are valid in their protocol but are no readings, such as Prometheus's NaN. */
+  leftOut = 0;
+  readonly request = ++requests;
 
   constructor(expectedReadings: number) {
     this.batch = new Batch(expectedReadings);
+  }
+
+  add(listed: Listed, item: number, t: number, v: number): void {
+    if (listed.request !== this.request) {
+      listed.request = this.request;
+      listed.index = this.addSeries(listed.series, item);
+    }
+    this.batch.add(listed.index, t, v);
   }
 
   addSeries(series: SeriesKey, item: number): number {
@@ -49,3 +70,25 @@ export function causeOf(thrown: unknown): string {
 
 /** Stricter than `Number`, which also takes blanks, hexadecimal and Infinity. */
 export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
+
+export const isJsonObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export function parseJson(body: Buffer): unknown {
+  if (!isUtf8(body)) throw new InputError('The body is not valid UTF-8');
+  try {
+    return JSON.parse(new TextDecoder().decode(body));
+  } catch (error) {
+    throw new InputError(`The body is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+/** Refuses a name that is given twice. */
+export function distinctTags(pairs: [name: string, value: string][]): Tags {
+  const tags = new Map<string, string>();
+  for (const [name, value] of pairs) {
+    if (tags.has(name)) throw new Refusal(`tag ${quote(name)} is given twice`);
+    tags.set(name, value);
+  }
+  return Object.fromEntries(tags);
+}

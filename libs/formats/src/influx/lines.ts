@@ -2,14 +2,12 @@
 // Departures: times are floored to milliseconds, booleans become 1 and 0, and string fields are left out.
 import { InputError, LIMITS, MAX_TIME, MIN_TIME, quote } from '#domain';
 import { DECIMAL, ParsedWrite, Refusal, causeOf } from '../parsed.js';
-import { type FieldKey, KeyStore, type LineKey, isRepeatedAt } from './keys.js';
+import { isRepeatedAt } from '../spellings.js';
+import { TextCursor, isBlank, isDigit } from '../text-cursor.js';
+import { type FieldKey, KeyStore, type LineKey } from './keys.js';
 
-const [TAB, LF, CR, SPACE, QUOTE, HASH, COMMA, MINUS, DOT, ZERO, EQUALS, BACKSLASH, INTEGER] =
-  Buffer.from('\t\n\r "#,-.0=\\i');
-const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
-// Up to 15 digits are exact in a double, so one division rounds them correctly.
-const EXACT_DIGITS = 15;
-const POWERS = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, n) => Number(`1e${n}`));
+const [LF, CR, SPACE, QUOTE, HASH, COMMA, MINUS, DOT, ZERO, EQUALS, BACKSLASH, INTEGER] =
+  Buffer.from('\n\r "#,-.0=\\i');
 
 /** For each precision, the digits below a millisecond and the milliseconds in a unit. */
 const PRECISIONS = new Map<string, [finerDigits: number, unitMs: number]>([
@@ -31,8 +29,6 @@ export interface LineOptions {
   nowMs: number;
 }
 
-const isDigit = (byte: number) => (byte - ZERO) >>> 0 < 10;
-const isBlank = (byte: number) => byte === SPACE || byte === TAB || byte === CR;
 const endsValue = (byte: number) => byte === SPACE || byte === COMMA || byte === LF || byte === CR;
 
 /** The spellings that the fast path leaves. */
@@ -44,14 +40,9 @@ function parseValue(text: string): number {
 }
 
 /** Keep one for many requests: it remembers the series it has seen. */
-export class LineParser {
-  private keys = new KeyStore();
-  private request = 0;
-  private body: Buffer = Buffer.alloc(0);
-  private view: DataView = new DataView(new ArrayBuffer(0));
-  private at = 0;
+export class LineParser extends TextCursor {
+  private readonly keys = new KeyStore();
   private line = 0;
-  private previous: LineKey | undefined;
   /** The latest timestamp, and where its text is, newline included. Lines often share one. */
   private readonly time = { t: 0, offset: 0, length: 0 };
   /** The current line's fields, held until its timestamp proves good. */
@@ -66,18 +57,9 @@ export class LineParser {
         `precision ${quote(precision)} is none of ${[...PRECISIONS.keys()].join(', ')}`,
       );
     }
-    if (this.keys.isFull) {
-      this.keys = new KeyStore();
-      this.previous = undefined;
-    }
     this.keys.beginRequest();
-    // With a final newline, no scan needs to check for the end of the body.
-    const body = bytes.at(-1) === LF ? bytes : Buffer.concat([bytes, Buffer.of(LF)]);
-    this.body = body;
-    this.view = new DataView(body.buffer, body.byteOffset, body.length);
-    this.request++;
+    const body = this.begin(bytes);
     this.time.length = 0;
-    this.at = BYTE_ORDER_MARK.equals(body.subarray(0, 3)) ? 3 : 0;
 
     const parsed = new ParsedWrite(body.length >> 6);
     for (this.line = 1; this.at < body.length; this.line++, this.at++) {
@@ -86,27 +68,21 @@ export class LineParser {
         this.skipBlanks();
         if (body[this.at] === HASH) this.at = body.indexOf(LF, this.at);
         if (body[this.at] === LF) continue;
-        const count = this.readFields(this.readLineKey(db));
+        const key = this.readLineKey(db);
+        const count = this.readFields(key);
+        // Telegraf gives some of a point's strings a line of their own, after its numbers.
+        if (count > 0) key.request = parsed.request;
+        else if (key.request !== parsed.request)
+          throw new Refusal('it has only string fields, and readings are numbers');
         this.skipBlanks();
         const t = body[this.at] === LF ? nowMs : this.readTime(finerDigits, unitMs);
-        for (let i = 0; i < count; i++) {
-          const field = this.fields[i];
-          if (field.request !== this.request) {
-            field.request = this.request;
-            field.index = parsed.addSeries(field.series, line);
-          }
-          parsed.batch.add(field.index, t, this.values[i]);
-        }
+        for (let i = 0; i < count; i++) parsed.add(this.fields[i], line, t, this.values[i]);
       } catch (thrown) {
         parsed.refuse(line, causeOf(thrown));
         this.at = body.indexOf(LF, this.at);
       }
     }
     return parsed;
-  }
-
-  private skipBlanks(): void {
-    while (isBlank(this.body[this.at])) this.at++;
   }
 
   /** Where the name at the cursor ends: at an unescaped `stop` or space, or the end of the line. */
@@ -123,14 +99,13 @@ export class LineParser {
   }
 
   private readLineKey(db: string | undefined): LineKey {
-    let key = this.previous?.next;
-    if (!key || key.db !== db || !this.keys.isAt(key, this.view, this.at)) {
+    let key = this.keys.expected(this.view, this.at, db);
+    if (!key) {
       const end = this.endOfName(SPACE, SPACE);
       if (this.body[end] === LF) throw new Refusal('there are no fields');
       key = this.keys.lineKey(this.body, this.view, this.at, end + 1, db);
-      if (this.previous) this.previous.next = key;
     }
-    this.previous = key;
+    this.keys.follow(key);
     this.at += key.length;
     this.skipBlanks();
     return key;
@@ -157,28 +132,21 @@ export class LineParser {
       }
       if (body[this.at] !== COMMA) break;
     }
-    if (count === 0) throw new Refusal('it has only string fields, and readings are numbers');
     return count;
   }
 
   private readValue(field: FieldKey): number {
     const { body } = this;
-    const negative = body[this.at] === MINUS;
-    const start = negative ? this.at + 1 : this.at;
-    let end = start;
-    let n = 0;
-    for (; isDigit(body[end]); end++) n = n * 10 + (body[end] - ZERO);
-    let digits = end - start;
-    let decimals = 0;
-    if (body[end] === DOT) {
-      for (end++; isDigit(body[end]); end++, decimals++) n = n * 10 + (body[end] - ZERO);
-      digits += decimals;
-    } else if (body[end] === INTEGER) end++;
-
-    if (digits > 0 && digits <= EXACT_DIGITS && endsValue(body[end])) {
-      this.at = end;
-      return (negative ? -n : n) / POWERS[decimals];
+    const start = this.at;
+    const plain = this.readDecimal();
+    if (body[this.at] === INTEGER) {
+      let last = this.at - 1;
+      while (isDigit(body[last])) last--;
+      if (body[last] !== DOT) this.at++;
     }
+    if (!Number.isNaN(plain) && endsValue(body[this.at])) return plain;
+
+    let end = (this.at = start);
     while (!endsValue(body[end])) end++;
     const value = parseValue(body.toString('latin1', this.at, end));
     if (!Number.isFinite(value)) {
@@ -208,7 +176,7 @@ export class LineParser {
 
   private readTime(finerDigits: number, unitMs: number): number {
     const { body, view, time } = this;
-    if (time.length > 0 && isRepeatedAt(view, time, view, this.at)) {
+    if (time.length > 0 && isRepeatedAt(view, time.offset, time.length, view, this.at)) {
       this.at += time.length - 1;
       return time.t;
     }

@@ -1,1 +1,2 @@
+export { PutLineParser } from './lines.js';
 export { PutParser } from './put.js';

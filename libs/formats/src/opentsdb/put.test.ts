@@ -1,18 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { rowsOf } from '../../../../test/support/parsed.js';
 import { PutParser } from './put.js';
 
 const parser = new PutParser();
 const good = { metric: 'm', timestamp: 1_700_000_000, value: 1, tags: { host: 'a' } };
 
-function parse(json: unknown) {
-  const { batch, errors } = parser.parse(Buffer.from(JSON.stringify(json))).parsed;
-  const rows = Array.from({ length: batch.length }, (_, i) => {
-    const { metric, tags } = batch.series[batch.index[i]];
-    return { metric, tags, t: batch.t[i], v: batch.v[i] };
-  });
-  return { rows, errors: errors.map(({ item, cause }) => `${item}: ${cause}`) };
-}
+const parse = (json: unknown) => rowsOf(parser.parse(Buffer.from(JSON.stringify(json))).parsed);
 
 it.each([
   [{}, { t: 1_700_000_000_000, v: 1, tags: { host: 'a' } }],

@@ -1,0 +1,47 @@
+// What the parsers of line-based protocols share: a place in the bytes, and reading from there.
+import { viewOf } from './spellings.js';
+
+const [TAB, LF, CR, SPACE, MINUS, DOT, ZERO] = Buffer.from('\t\n\r -.0');
+const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+// Up to 15 digits are exact in a double, so one division rounds them correctly.
+const EXACT_DIGITS = 15;
+const POWERS = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, n) => Number(`1e${n}`));
+
+export const isDigit = (byte: number) => (byte - ZERO) >>> 0 < 10;
+export const isBlank = (byte: number) => byte === SPACE || byte === TAB || byte === CR;
+
+export class TextCursor {
+  protected body: Buffer = Buffer.alloc(0);
+  protected view: DataView = viewOf(this.body);
+  protected at = 0;
+
+  protected begin(bytes: Buffer): Buffer {
+    // With a final newline, no scan needs to check for the end of the body.
+    const body = bytes.at(-1) === LF ? bytes : Buffer.concat([bytes, Buffer.of(LF)]);
+    this.view = viewOf(body);
+    this.at = BYTE_ORDER_MARK.equals(body.subarray(0, 3)) ? 3 : 0;
+    return (this.body = body);
+  }
+
+  protected skipBlanks(): void {
+    while (isBlank(this.body[this.at])) this.at++;
+  }
+
+  /** Passes over a plain decimal. NaN if there is none, or if it has too many digits for this quick way. */
+  protected readDecimal(): number {
+    const { body } = this;
+    const negative = body[this.at] === MINUS;
+    const start = negative ? this.at + 1 : this.at;
+    let end = start;
+    let n = 0;
+    for (; isDigit(body[end]); end++) n = n * 10 + (body[end] - ZERO);
+    let digits = end - start;
+    let decimals = 0;
+    if (body[end] === DOT) {
+      for (end++; isDigit(body[end]); end++, decimals++) n = n * 10 + (body[end] - ZERO);
+      digits += decimals;
+    }
+    this.at = end;
+    return digits > 0 && digits <= EXACT_DIGITS ? (negative ? -n : n) / POWERS[decimals] : NaN;
+  }
+}
