@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_PORT, DEFAULT_SOURCE_TAGS } from '#domain';
+import { DEFAULT_PORT, DEFAULT_SOURCE_TAGS, durationSchema } from '#domain';
 
 const commaList = z.string().transform((text) =>
   text
@@ -8,17 +8,24 @@ const commaList = z.string().transform((text) =>
     .filter(Boolean),
 );
 
+const port = z.coerce.number().int().min(1).max(65535);
+
 const environmentSchema = z.object({
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgres:// URL' }),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a redis:// URL' }),
   STILLWELL_HOST: z.string().default('127.0.0.1'),
-  STILLWELL_PORT: z.coerce.number().int().min(1).max(65535).default(DEFAULT_PORT),
+  STILLWELL_PORT: port.default(DEFAULT_PORT),
+  STILLWELL_TELNET_PORT: port.optional(),
+  // Not STILLWELL_HOST: opening the HTTP port must not also open one that has no authentication.
+  STILLWELL_TELNET_HOST: z.string().default('127.0.0.1'),
   STILLWELL_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
   STILLWELL_TOKEN: z.string().optional(),
   STILLWELL_WEBHOOK_ALLOW: commaList.default([]),
   STILLWELL_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// URL' }).optional(),
   STILLWELL_SMTP_FROM: z.string().default('Stillwell <stillwell@localhost>'),
   STILLWELL_HEARTBEAT_URL: z.url({ protocol: /^https?$/ }).optional(),
+  STILLWELL_HEARTBEAT_EVERY: durationSchema.default('1m'),
+  STILLWELL_TRUSTED_PROXIES: commaList.default([]),
   STILLWELL_SOURCE_TAGS: commaList.default(DEFAULT_SOURCE_TAGS),
   STILLWELL_AUTO_RANK: z.stringbool().default(true),
   STILLWELL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),

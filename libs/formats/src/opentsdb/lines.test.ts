@@ -4,7 +4,7 @@ import { rowsOf } from '../../../../test/support/parsed.js';
 import { PutLineParser } from './lines.js';
 
 const parser = new PutLineParser();
-const parse = (text: string, onCommand?) => rowsOf(parser.parse(Buffer.from(text), onCommand));
+const parse = (text: string) => rowsOf(parser.parse(Buffer.from(text)));
 
 it.each([
   ['m 1700000000 1.5 host=a', { metric: 'm', tags: { host: 'a' }, t: 1_700_000_000_000, v: 1.5 }],
@@ -13,6 +13,7 @@ it.each([
   ['m -86400 0.30000000000000004', { t: -86_400_000, v: 0.1 + 0.2 }],
   ['\uFEFF m  1\t2  a=b  c=d=e \r\n', { metric: 'm', tags: { a: 'b', c: 'd=e' } }],
   ['# a note\n\nput 1 2 µ=°', { metric: 'put', tags: { µ: '°' } }],
+  ['put air%20temp 1 2 a%3Db=100%', { metric: 'air temp', tags: { 'a=b': '100%' } }],
 ])('reads %j', (text, row) => {
   expect(parse(text)).toEqual({ rows: [expect.objectContaining(row)], errors: [] });
 });
@@ -34,11 +35,12 @@ it.each([
 
 it('hands over the commands other than put', () => {
   const commands = [];
-  const { rows, errors } = parse('version\r\nput m 1 2\nputs m 1 2\nput\n', (line) =>
-    commands.push(line),
+  const lines = Buffer.from('version\r\nput m%20 1 2\nputs m 1 2\nput\n');
+  const { rows, errors } = rowsOf(
+    new PutLineParser('telnet').parse(lines, (line) => commands.push(line)),
   );
   expect(commands).toEqual(['version', 'puts m 1 2']);
-  expect(rows).toEqual([{ metric: 'm', tags: {}, t: 1000, v: 2 }]);
+  expect(rows).toEqual([{ metric: 'm%20', tags: {}, t: 1000, v: 2 }]);
   expect(errors).toEqual(['4: the metric name is empty']);
 });
 

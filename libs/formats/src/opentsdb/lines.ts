@@ -10,28 +10,41 @@ const [LF, HASH, P, U, T] = Buffer.from('\n#put');
 
 const endsWord = (byte: number) => isBlank(byte) || byte === LF;
 
+/** A file spells a blank, `=` or `%` in a name as `%20` and so on. A lone `%` stands for itself. */
+function unescapeName(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
 /** A line's metric is remembered as a series without tags, and is the scope of the line's tags. */
-function parseName(bytes: Buffer, metric?: SeriesKey): SeriesKey {
+function parseName(bytes: Buffer, metric: SeriesKey | undefined, read: (name: string) => string) {
   if (bytes.length > LIMITS.lineBytes)
     throw new Refusal(`a name is longer than ${LIMITS.lineBytes} bytes`);
   const text = decodeName(bytes.subarray(0, -1));
-  if (!metric) return seriesKey(text, {});
+  if (!metric) return seriesKey(read(text), {});
   const pairs = (text.match(/[^ \t\r]+/g) ?? []).map((pair): [string, string] => {
     const equals = pair.indexOf('=');
     if (equals < 0) throw new Refusal(`tag ${quote(pair)} has no value`);
-    return [pair.slice(0, equals), pair.slice(equals + 1)];
+    return [read(pair.slice(0, equals)), read(pair.slice(equals + 1))];
   });
   return seriesKey(metric.metric, distinctTags(pairs));
 }
 
 /** Reads `metric timestamp value tag=value…`. Keep one for many calls: it remembers the series it has seen. */
 export class PutLineParser extends TextCursor {
-  private readonly names = new SeriesSpellings(parseName);
+  private readonly names: SeriesSpellings;
 
-  /**
-   * Good lines are kept whatever the others hold. With `onCommand`, a reading's line starts with
-   * `put`, and any other line is handed to it.
-   */
+  /** In a file, `put` is optional and names may have escapes. */
+  constructor(private readonly form: 'file' | 'telnet' = 'file') {
+    super();
+    const read = form === 'file' ? unescapeName : String;
+    this.names = new SeriesSpellings((bytes, metric) => parseName(bytes, metric, read));
+  }
+
+  /** Good lines are kept whatever the others hold. Telnet's other commands go to `onCommand`. */
   parse(bytes: Buffer, onCommand?: (line: string) => void): ParsedWrite {
     const body = this.begin(bytes);
     this.names.beginRequest();
@@ -41,11 +54,12 @@ export class PutLineParser extends TextCursor {
         this.skipBlanks();
         if (body[this.at] === HASH) this.at = body.indexOf(LF, this.at);
         if (body[this.at] === LF) continue;
-        if (onCommand && !this.skipPut()) {
+        if (this.skipPut() || this.form === 'file') this.readPoint(parsed, line);
+        else {
           const start = this.at;
           this.at = body.indexOf(LF, start);
-          onCommand(body.toString('utf8', start, this.at).trim());
-        } else this.readPoint(parsed, line);
+          onCommand?.(body.toString('utf8', start, this.at).trim());
+        }
       } catch (thrown) {
         parsed.refuse(line, causeOf(thrown));
         this.at = body.indexOf(LF, this.at);
@@ -60,7 +74,11 @@ export class PutLineParser extends TextCursor {
       return false;
     this.at += 3;
     this.skipBlanks();
-    return true;
+    // Before a timestamp, `put` is a metric's name.
+    const next = this.at;
+    const isMetric = this.form === 'file' && typeof this.readNumber() === 'number';
+    this.at = isMetric ? at : next;
+    return !isMetric;
   }
 
   private endOfWord(): number {
