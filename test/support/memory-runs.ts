@@ -2,14 +2,18 @@
 import { type Catalog, type StepContext, analysisFor } from '#analyses';
 import {
   type BlockInfo,
+  DEFAULT_SOURCE_TAGS,
+  InputError,
   type LabelRequest,
   type Series,
+  type StoredModel,
   type Tags,
   type TimeRange,
   labelSpans,
   runRequestSchema,
   selects,
   seriesReview,
+  sourceOf,
   timeRange,
 } from '#domain';
 
@@ -21,19 +25,19 @@ export interface Stored {
   rejected?: TimeRange[];
 }
 
-/** Series with equal tags are one source. All are cut into blocks of `blockSize`. */
+/** Series are cut into blocks of `blockSize`. */
 export async function runInMemory(
   body: object,
   stored: Stored[],
   blockSize = 8192,
-  { labels = [] }: { labels?: LabelRequest[] } = {},
+  { labels = [], models = [] }: { labels?: LabelRequest[]; models?: StoredModel[] } = {},
 ) {
   const request = runRequestSchema.parse(body);
   const all = stored.map(({ metric, tags = {} }, id): Series => ({
     id,
     metric,
     tags,
-    source: JSON.stringify(tags),
+    source: sourceOf(tags, DEFAULT_SOURCE_TAGS),
     partition: 0,
   }));
   const blocksOf = ({ id }: Series): BlockInfo[] =>
@@ -56,6 +60,12 @@ export async function runInMemory(
       [],
       (stored[series.id].rejected ?? []).map((range) => ({ ...range, action: 'reject' })),
     );
+  const versionsOf = (name: string) => models.filter(({ info }) => info.name === name);
+  const model: Catalog['model'] = async (name, version = versionsOf(name).length) => {
+    const found = versionsOf(name).find(({ info }) => info.version === version);
+    if (!found) throw new InputError(`There is no model "${name}"`);
+    return structuredClone(found);
+  };
   const details: unknown[][] = [];
   const context: StepContext = {
     listBlocks: async (ranges) =>
@@ -72,11 +82,18 @@ export async function runInMemory(
     seriesByIds: async (ids) => ids.map((id) => all[id]),
     rejectedOf: async (ranges) => ranges.map((range) => reviewOf(range).rejected),
     reviewsOf: async (ranges) => ranges.map(reviewOf),
+    model,
+    saveModel: async (draft, learned) => {
+      const info = { ...draft, version: versionsOf(draft.name).length + 1, createdAt: 0 };
+      models.push({ info, body: structuredClone(learned) });
+      return info;
+    },
     detail: async <Detail>(stage: number, shard: number) =>
       structuredClone(details[stage][shard]) as Detail,
   };
   const catalog: Catalog = {
     nowMs: 2e12,
+    model,
     select: async (selection, range) =>
       all
         .filter((series) => selects(selection, series))

@@ -14,6 +14,7 @@ import {
   findSeries,
   findUpstream,
   labelsOf,
+  loadModel,
   seriesByIds,
   seriesOfSources,
 } from '#storage';
@@ -60,6 +61,8 @@ export class StoreCatalog implements Catalog {
     for (const { series } of [...upstream.values()].flat()) this.partitions.add(series.partition);
     return upstream;
   }
+
+  readonly model: Catalog['model'] = (name, version) => loadModel(this.db, name, version);
 
   readonly labelsOf: Catalog['labelsOf'] = (...asked) => labelsOf(this.db, ...asked);
 

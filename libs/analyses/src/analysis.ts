@@ -1,11 +1,14 @@
 import {
   type LabelOrigin,
   type LabelSpan,
+  type ModelDraft,
+  type ModelInfo,
   type Selection,
   type Series,
   type SeriesRange,
   type SeriesReview,
   type Snapshot,
+  type StoredModel,
   type TimeRange,
   type Upstream,
 } from '#domain';
@@ -17,6 +20,9 @@ export interface StepContext extends Snapshot {
   rejectedOf(ranges: SeriesRange[]): Promise<TimeRange[][]>;
   /** For each range, its flags and corrections when the run began. See `cleanReadings`. */
   reviewsOf(ranges: SeriesRange[]): Promise<SeriesReview[]>;
+  model: Catalog['model'];
+  /** Adds the model's next version, once however often the step runs. */
+  saveModel(draft: ModelDraft, body: unknown): Promise<ModelInfo>;
   /** The `detail` that a shard of this or an earlier stage saved. */
   detail<Detail>(stage: number, shard: number): Promise<Detail>;
 }
@@ -49,6 +55,8 @@ export interface Catalog {
   /** All the series of each of these series' sources. */
   sourcesOf(series: Series[]): Promise<Series[][]>;
   upstreamOf(series: Series[]): Promise<Map<number, Upstream[]>>;
+  /** The newest version, unless one is named. Throws when there is none. */
+  model(name: string, version?: number): Promise<StoredModel>;
   /** For each group of series, its labelled spans within the range. By default, only users' own. */
   labelsOf(
     groups: Series[][],

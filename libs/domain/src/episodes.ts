@@ -27,6 +27,13 @@ export const episodeSchema = z.object({
   late: z.boolean().describe('The episode was already over when its readings arrived'),
   reasons: z.array(z.string()),
   value: z.number().describe('The most extreme reading so far'),
+  class: z.string().optional().describe('For a fault rule, the kind of fault'),
+  repair: z.string().optional().describe('What the rule says to try for that class'),
+  metrics: z.array(z.string()).optional().describe('Those behind the fault, strongest first'),
+  crossesAt: z
+    .int()
+    .optional()
+    .describe('For a forecast rule, when the limit was to be crossed, as of the warning'),
   startedAt: z.int(),
   notifiedAt: z.int().nullable(),
   endedAt: z.int().nullable(),

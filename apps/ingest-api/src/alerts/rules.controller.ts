@@ -35,7 +35,7 @@ export class RulesController {
 
   @Post('rules')
   @Route('Create a rule. It is in force once answered', {
-    access: 'admin',
+    access: 'operate',
     status: 201,
     answer: ruleSchema,
   })
@@ -56,7 +56,7 @@ export class RulesController {
   }
 
   @Put('rules/:id')
-  @Route('Replace a rule. Its open alerts carry on', { access: 'admin', answer: ruleSchema })
+  @Route('Replace a rule. Its open alerts carry on', { access: 'operate', answer: ruleSchema })
   async replace(
     @Param('id', { schema: idSchema }) id: number,
     @Body({ schema: ruleRequestSchema }) body: RuleRequest,
@@ -66,14 +66,14 @@ export class RulesController {
   }
 
   @Delete('rules/:id')
-  @Route('Delete a rule and close its open alerts', { access: 'admin', status: 204 })
+  @Route('Delete a rule and close its open alerts', { access: 'operate', status: 204 })
   async remove(@Param('id', { schema: idSchema }) id: number): Promise<void> {
     found((await this.rules.delete({ id })).affected, `rule ${id}`);
   }
 
   @Put('rule-sets/:name')
   @Route("Create, update and delete a set's rules to match these, all or nothing", {
-    access: 'admin',
+    access: 'operate',
     answer: z.object({ changes: z.array(ruleChangeSchema) }),
   })
   async apply(

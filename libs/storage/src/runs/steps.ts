@@ -1,11 +1,12 @@
 // A run as its workers see it. A job can run twice, so every write checks that it is still wanted.
 import { deserialize, serialize } from 'node:v8';
 import { constants, deflateRawSync } from 'node:zlib';
-import type { Series, SeriesRange, Snapshot } from '#domain';
+import type { ModelDraft, Series, SeriesRange, Snapshot } from '#domain';
 import { snapshotAt } from '../blocks/blocks.js';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
 import type { Database } from '../database.js';
+import { loadModel, saveModel } from '../models.js';
 import { rejectedOf, reviewsOf } from '../review/lookup.js';
 import { seriesByIds } from '../series.js';
 import type { Sql } from '../sql.js';
@@ -161,6 +162,8 @@ export function stepContext(db: Sql, run: ActiveRun) {
     seriesByIds: (ids: number[]): Promise<Series[]> => seriesByIds(db, ids),
     rejectedOf: async (ranges: SeriesRange[]) => rejectedOf(db, ranges, await startedAt()),
     reviewsOf: async (ranges: SeriesRange[]) => reviewsOf(db, ranges, await startedAt()),
+    model: (name: string, version?: number) => loadModel(db, name, version),
+    saveModel: (draft: ModelDraft, body: unknown) => saveModel(db, run.id, draft, body),
     async detail<Detail>(stage: number, shard: number): Promise<Detail> {
       const [row] = await db.query<{ detail: Buffer }>(
         'SELECT detail FROM run_shards WHERE run_id = $1 AND stage = $2 AND shard = $3',
