@@ -84,7 +84,25 @@ function describeScores(rows: ScoreRow[]): string {
   return `${table(['series', 'time', 'score'], lines)}\n\n${count(anomalies.length)} of ${count(rows.length)} readings score 0.5 or more. --csv and --json give them all.`;
 }
 
-const DESCRIBERS: Record<string, (rows: never[], run: Run) => string> = {
+export type Describer = (rows: never[], run: Run) => string;
+
+const cellOf = (key: string, value: unknown) =>
+  typeof value === 'number'
+    ? key === 't'
+      ? time(value)
+      : value
+    : typeof value === 'string'
+      ? value
+      : JSON.stringify(value);
+
+function plainTable(rows: object[]): string {
+  return table(
+    Object.keys(rows[0] ?? {}),
+    rows.map((row) => Object.entries(row).map(([key, value]) => cellOf(key, value))),
+  );
+}
+
+const DESCRIBERS: Record<string, Describer | undefined> = {
   rank: rankTable,
   score: describeScores,
   backtest: describeBacktest,
@@ -95,9 +113,10 @@ export async function printRun(
   client: Client,
   run: Run,
   { json, csv }: CommonOptions & { csv?: boolean },
+  describe: Describer = DESCRIBERS[run.kind] ?? plainTable,
 ): Promise<void> {
   const path = `runs/${run.id}/rows`;
-  if (!json && !csv) return console.log(DESCRIBERS[run.kind](await client.get(path), run));
+  if (!json && !csv) return console.log(describe(await client.get(path), run));
   const rows = await client.open('GET', path, { headers: csv ? { accept: 'text/csv' } : {} });
   if (!csv) process.stdout.write(`${JSON.stringify(run).slice(0, -1)},"rows":`);
   await pipeline(rows, process.stdout, { end: false });

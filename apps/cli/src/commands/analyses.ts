@@ -17,20 +17,25 @@ import {
   toRule,
   withRuleOptions,
 } from '../rule-options.js';
-import { printRun, runToEnd } from '../run-report.js';
+import { type Describer, printRun, runToEnd } from '../run-report.js';
 
-type Options = CommonOptions & RangeOptions & { csv?: boolean; shards?: number };
+export type Options = CommonOptions & RangeOptions & { csv?: boolean; shards?: number };
 
-function analysis(program: Command, usage: string, description: string): Command {
+export function analysis(program: Command, usage: string, description: string): Command {
   return withRange(command(program, usage, description))
     .option('--csv', 'print CSV')
     .option('--shards <count>', 'map jobs a stage', wholeNumber);
 }
 
-async function run(options: Options, request: object): Promise<void> {
+export async function run(options: Options, request: object, describe?: Describer): Promise<void> {
   const client = new Client(options);
   const { from, to, shards } = options;
-  await printRun(client, await runToEnd(client, { from, to, shards, ...request }), options);
+  await printRun(
+    client,
+    await runToEnd(client, { from, to, shards, ...request }),
+    options,
+    describe,
+  );
 }
 
 async function chooseRule(path: string, name: string | undefined): Promise<object> {

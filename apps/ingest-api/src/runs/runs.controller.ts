@@ -52,7 +52,10 @@ export class RunsController {
   ) {}
 
   @Post()
-  @Route('Start a run. Answers 202 while it has not ended', { access: 'admin', answer: runSchema })
+  @Route('Start a run. Answers 202 while it has not ended', {
+    access: 'operate',
+    answer: runSchema,
+  })
   async create(
     @Body({ schema: runRequestSchema }) request: RunRequest,
     @Query({ schema: waitSchema }) { wait }: Wait,
@@ -114,14 +117,17 @@ export class RunsController {
   }
 
   @Post(':id/cancel')
-  @Route('Cancel a run. One that has ended stays as it is', { access: 'admin', answer: runSchema })
+  @Route('Cancel a run. One that has ended stays as it is', {
+    access: 'operate',
+    answer: runSchema,
+  })
   async cancel(@Param('id', { schema: idSchema }) id: number): Promise<Run> {
     await endRun(this.db, id, { state: 'cancelled' });
     return found(await getRun(this.db, id), `run ${id}`);
   }
 
   @Delete(':id')
-  @Route('Delete a run and its rows', { access: 'admin', status: 204 })
+  @Route('Delete a run and its rows', { access: 'operate', status: 204 })
   async remove(@Param('id', { schema: idSchema }) id: number): Promise<void> {
     found(await deleteRun(this.db, id), `run ${id}`);
   }

@@ -1,2 +1,1 @@
-// Outliers.
-export {};
+export * from './distributions.js';
