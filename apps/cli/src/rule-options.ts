@@ -94,16 +94,21 @@ export interface RuleFile {
   rules: { name?: string }[];
 }
 
-/** YAML or JSON: a list of rules, or `{set, rules}`. */
-export async function readRuleFile(path: string): Promise<RuleFile> {
-  const { parse } = await import('yaml');
-  let content: unknown;
+/** YAML or JSON. */
+export async function readYaml(path: string): Promise<unknown> {
   try {
-    const bytes = await readFile(path);
-    content = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true });
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+    // The YAML parser reads JSON too, but a hundred times more slowly.
+    if (path.endsWith('.json')) return JSON.parse(text);
+    return (await import('yaml')).parse(text, { merge: true });
   } catch (error) {
     throw fileError(path, error);
   }
+}
+
+/** A list of rules, or `{set, rules}`. */
+export async function readRuleFile(path: string): Promise<RuleFile> {
+  const content = await readYaml(path);
   const file = (Array.isArray(content) ? { rules: content } : content) as Partial<RuleFile> | null;
   // An emptied or mistyped file must not pass for a wish to delete every rule.
   if (!Array.isArray(file?.rules))

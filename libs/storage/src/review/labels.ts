@@ -11,6 +11,7 @@ import {
   timeRange,
 } from '#domain';
 import { type Sql, rowSet } from '../sql.js';
+import { HAS_NAME, OVERLAPS, rangeFilterValues } from './filter.js';
 
 const NEW_LABELS = rowSet('n', {
   tags: 'jsonb',
@@ -39,14 +40,14 @@ export async function addLabels(
   return added.map(({ id }) => id);
 }
 
-const FILTER = `NOT EXISTS (SELECT FROM jsonb_each($1) wanted WHERE (value ? (tags ->> key)) IS NOT TRUE)
-  AND ($2::text IS NULL OR metric = $2) AND ($3::text IS NULL OR label = $3)
-  AND ($4::text IS NULL OR origin = $4) AND to_t > $5 AND from_t < $6`;
+const FILTER = `${HAS_NAME} AND ${OVERLAPS}
+  AND ($5::text IS NULL OR label = $5) AND ($6::text IS NULL OR origin = $6)`;
 
-function filterValues({ tag = {}, metric, label, origin, ...range }: LabelFilter): unknown[] {
-  const { from, to } = timeRange(range);
-  return [tag, metric, label, origin, from, to];
-}
+const filterValues = (filter: LabelFilter) => [
+  ...rangeFilterValues(filter),
+  filter.label,
+  filter.origin,
+];
 
 /** Newest first. */
 export function listLabels(db: Sql, query: LabelQuery): Promise<Label[]> {
