@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { Batch, InputError, LIMITS, type SeriesKey, type Tags, messageOf, quote } from '#domain';
 
 const KEPT_ERRORS = 100;
+const SHOWN_ERRORS = 5;
 
 let requests = 0;
 
@@ -53,6 +54,17 @@ export class ParsedWrite {
     throw new InputError(
       `Nothing was stored, as over ${LIMITS.refusalsPerWrite} lines or points are bad. The first is number ${first.item}: ${first.cause}`,
     );
+  }
+
+  /** The first few refusals. `noun` is what the protocol calls an item. */
+  describeErrors(noun: string): string {
+    const shown = this.errors.toSorted((a, b) => a.item - b.item).slice(0, SHOWN_ERRORS);
+    const more = this.refused > shown.length ? [`and ${this.refused - shown.length} more`] : [];
+    return [...shown.map(({ item, cause }) => `${noun} ${item}: ${cause}`), ...more].join('; ');
+  }
+
+  describeOutcome(stored: number, noun: string): string {
+    return `${stored} stored, ${this.refused} refused: ${this.describeErrors(noun)}`;
   }
 }
 

@@ -1,4 +1,10 @@
 import type { Parts } from '../http/parts.js';
-import { WriteController } from './write.controller.js';
+import { InfluxController } from './influx.controller.js';
+import { OpenTsdbController } from './opentsdb.controller.js';
+import { PrometheusController } from './prometheus.controller.js';
+import { Telnet } from './telnet.js';
 
-export const AGENTS: Parts = { controllers: [WriteController], providers: [] };
+export const AGENTS: Parts = {
+  controllers: [InfluxController, OpenTsdbController, PrometheusController],
+  providers: [Telnet],
+};

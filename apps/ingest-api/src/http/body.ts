@@ -1,29 +1,40 @@
 import { PassThrough } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
+import { uncompress } from 'snappyjs';
 import { InputError, LIMITS, MINUTE, messageOf, quote } from '#domain';
 
 /** A stalled upload must not keep its share of the memory, or its import's turn, for ever. */
 const IDLE_MS = 2 * MINUTE;
 
-function isGzipped({ headers }: FastifyRequest): boolean {
-  const encoding = headers['content-encoding']?.toLowerCase() || 'identity';
-  if (encoding === 'identity') return false;
-  if (encoding === 'gzip' || encoding === 'x-gzip') return true;
+/** Remote write is always compressed with snappy, whether or not the sender says so. */
+const isSnappy = (request: FastifyRequest) => request.routeOptions.config.protocol === 'prometheus';
+
+function isGzipped(request: FastifyRequest): boolean {
+  const encoding = request.headers['content-encoding']?.toLowerCase() || 'identity';
+  const supported = isSnappy(request) ? ['snappy'] : ['gzip', 'x-gzip'];
+  if (encoding === 'identity' || supported.includes(encoding)) return encoding.endsWith('gzip');
   throw new InputError(
-    `Content-Encoding ${quote(encoding)} is not supported. Use gzip.`,
+    `Content-Encoding ${quote(encoding)} is not supported. Use ${supported[0]}.`,
     'unsupported',
   );
 }
 
-/** The body, decompressed. Leaving early keeps the connection, so that the client gets our answer. */
+const tooLarge = (limit: number) =>
+  new InputError(`The body is over the limit of ${limit / 2 ** 20} MiB, uncompressed`, 'too-large');
+
+function unsnappy(body: Buffer, limit: number): Buffer {
+  try {
+    return uncompress(body, limit);
+  } catch (error) {
+    if (messageOf(error).includes('too big')) throw tooLarge(limit);
+    throw new InputError("The body is not valid in snappy's block format");
+  }
+}
+
+/** The body, gunzipped. Leaving early keeps the connection, so that the client gets our answer. */
 export async function* bodyChunks(request: FastifyRequest, limit: number): AsyncGenerator<Buffer> {
-  const tooLarge = () =>
-    new InputError(
-      `The body is over the limit of ${limit / 2 ** 20} MiB, uncompressed`,
-      'too-large',
-    );
-  if (Number(request.headers['content-length']) > limit) throw tooLarge();
+  if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
 
   const { raw } = request;
   const stream = isGzipped(request) ? createGunzip({ chunkSize: 128 * 1024 }) : new PassThrough();
@@ -43,10 +54,10 @@ export async function* bodyChunks(request: FastifyRequest, limit: number): Async
     clearTimeout(idle);
     raw.unpipe(stream).resume();
   }
-  if (size > limit) throw tooLarge();
+  if (size > limit) throw tooLarge(limit);
 }
 
-/** `onChunk` may throw to refuse the rest. */
+/** The body, decompressed. `onChunk` may throw to refuse the rest. */
 export async function readBody(
   request: FastifyRequest,
   limit: number,
@@ -57,7 +68,11 @@ export async function readBody(
     onChunk?.(chunk.length);
     chunks.push(chunk);
   }
-  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+  const body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+  if (!isSnappy(request)) return body;
+  const plain = unsnappy(body, limit);
+  onChunk?.(plain.length);
+  return plain;
 }
 
 /** Whatever the declared type, since curl and many agents declare the wrong one. */

@@ -7,10 +7,26 @@ import { isOutage } from '#storage';
 
 const INPUT_STATUS = { invalid: 400, conflict: 409, 'too-large': 413, unsupported: 415 };
 
+const INFLUX_CODES: Record<number, string | undefined> = {
+  400: 'invalid',
+  413: 'request too large',
+  422: 'unprocessable entity',
+  500: 'internal error',
+  503: 'unavailable',
+};
+
+type ErrorBody = (status: number, message: string) => object | string;
+
 /** Each write protocol has its own error body. Every other route answers an RFC 9457 problem. */
-const PROTOCOL_BODIES: Record<string, ((status: number, message: string) => object) | undefined> = {
+const PROTOCOL_BODIES: Record<string, ErrorBody | undefined> = {
   influx1: (_, error) => ({ error }),
+  influx2: (status, message) => ({
+    code: INFLUX_CODES[status] ?? STATUS_CODES[status]?.toLowerCase(),
+    message,
+  }),
   opentsdb: (code, message) => ({ error: { code, message } }),
+  // Prometheus logs the body's first line.
+  prometheus: (_, message) => `${message}\n`,
 };
 
 @Catch()
@@ -27,9 +43,10 @@ export class ErrorAnswers implements ExceptionFilter {
     const [status, detail] = this.describe(error, `${request.method} ${route}`);
     if (status === 503) void reply.header('retry-after', '1');
     const body = PROTOCOL_BODIES[request.routeOptions.config.protocol ?? '']?.(status, detail);
+    const type = typeof body === 'string' ? 'text/plain; charset=utf-8' : 'application/json';
     void reply
       .status(status)
-      .type(body ? 'application/json' : 'application/problem+json')
+      .type(body ? type : 'application/problem+json')
       .send(body ?? { type: 'about:blank', title: STATUS_CODES[status], status, detail });
   }
 

@@ -1,9 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { LIMITS } from '#domain';
+import { LIMITS, SECOND } from '#domain';
 import type { ParsedWrite } from '#formats';
 import { Config } from '#platform';
-import { Database, LogWriter, SeriesRegistry } from '#storage';
+import { Database, LogWriter, SeriesRegistry, isOutage } from '#storage';
 import { readBody } from '../http/body.js';
 import { Metrics } from '../system/metrics.js';
 
@@ -51,7 +52,20 @@ export class Ingest {
     }
   }
 
-  private async store(parsed: ParsedWrite): Promise<Written> {
+  /** For senders that cannot be told to try again: waits out an outage, until `signal` aborts. */
+  async storePatiently(parsed: ParsedWrite, signal: AbortSignal): Promise<Written> {
+    for (;;) {
+      try {
+        return await this.store(parsed);
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        await sleep(SECOND, undefined, { signal });
+      }
+    }
+  }
+
+  /** Resolves once the good readings are committed. */
+  async store(parsed: ParsedWrite): Promise<Written> {
     const { batch } = parsed;
     const places = await this.series.place(batch.series, true, (i, cause) =>
       parsed.refuse(parsed.firstItems[i], cause),
@@ -61,7 +75,7 @@ export class Ingest {
       ? batch.index.subarray(0, batch.length).filter((i) => places[i]).length
       : batch.length;
     this.metrics.readingsWritten.inc(stored);
-    this.metrics.itemsRefused.inc(parsed.refused);
+    this.metrics.itemsRefused.inc(parsed.refused + parsed.leftOut);
     return { parsed, stored };
   }
 }

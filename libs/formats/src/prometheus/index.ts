@@ -1,2 +1,1 @@
-// Prometheus.
-export {};
+export { RemoteWriteParser } from './remote-write.js';
