@@ -22,6 +22,12 @@ export interface RuleOptions extends SelectOptions {
   within?: string;
   silent?: true | string;
   anomaly?: true;
+  forecast?: string;
+  called?: string;
+  timezone?: string;
+  fault?: string;
+  faultMethod?: string;
+  repair?: Pairs;
   preset?: string;
   role?: Pairs;
   severity?: string;
@@ -43,6 +49,15 @@ export function withRuleOptions(to: Command): Command {
       "alert when readings stop; by default, by each series' own cadence",
     )
     .option('--anomaly', 'alert on whatever is unusual for the series')
+    .option('--forecast <duration>', 'warn this long before --above or --below is due to be met')
+    .option('--called <word>', 'with --forecast, a word for being past the limit, such as full')
+    .option('--timezone <zone>', 'with --forecast, the zone in which days are named')
+    .option('--fault <model>', 'alert on the faults that this trained model finds')
+    .option(
+      '--fault-method <name>',
+      'alert on serious states by bands or entropy, with no training',
+    )
+    .option('--repair <class=text>', 'the repair to try for a class of fault (repeatable)', pair)
     .option('--preset <name>', 'river, weather, building or host')
     .option(
       '--role <role=metric>',
@@ -55,16 +70,46 @@ export function withRuleOptions(to: Command): Command {
     .option('--for <duration>', 'turn verdicts off, and send whatever lasts this long');
 }
 
-const CONDITIONS = ['above', 'below', 'outside', 'rises', 'falls', 'silent', 'anomaly'] as const;
+type Flag = keyof RuleOptions;
+
+const CONDITIONS: Flag[] = [
+  'above',
+  'below',
+  'outside',
+  'rises',
+  'falls',
+  'silent',
+  'anomaly',
+  'fault',
+  'faultMethod',
+];
+
+/** Flags that mean something only beside one of some others. */
+const COMPANIONS: [Flag, Flag[]][] = [
+  ['within', ['rises', 'falls']],
+  ['forecast', ['above', 'below']],
+  ['called', ['forecast']],
+  ['timezone', ['forecast']],
+  ['repair', ['fault', 'faultMethod']],
+];
+
+const spell = (flag: Flag) => `--${flag.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`;
 
 function toCondition(options: RuleOptions): object {
-  const [name, ...others] = CONDITIONS.filter((flag) => options[flag] !== undefined);
+  const isGiven = (flag: Flag) => options[flag] !== undefined;
+  const [name, ...others] = CONDITIONS.filter(isGiven);
   if (!name || others.length > 0)
-    throw new Error(`give exactly one of ${CONDITIONS.map((flag) => `--${flag}`).join(', ')}`);
-  const { [name]: value, within } = options;
+    throw new Error(`give exactly one of ${CONDITIONS.map(spell).join(', ')}`);
+  for (const [flag, needed] of COMPANIONS) {
+    if (isGiven(flag) && !needed.some(isGiven))
+      throw new Error(`${spell(flag)} goes only with ${needed.map(spell).join(' or ')}`);
+  }
+  const { [name]: value, within, forecast, called, timezone, fault, faultMethod, repair } = options;
+  if (forecast) return { forecast: { [name]: value, within: forecast, called, timezone } };
+  if (fault ?? faultMethod)
+    return { fault: { model: fault, method: faultMethod, repairs: repair && toTags(repair) } };
   const isChange = name === 'rises' || name === 'falls';
   if (isChange && !within) throw new Error(`--${name} needs --within, such as --within 1h`);
-  if (!isChange && within) throw new Error('--within goes only with --rises or --falls');
   return { [name]: isChange ? { by: value, within } : value };
 }
 

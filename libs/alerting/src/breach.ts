@@ -1,16 +1,16 @@
 // Follows a breach from reading to reading, until it is sent as an event or ends as a glitch.
 import type { AnomalyReason } from '#algorithms';
-import { formatDuration } from '#domain';
+import { type Episode, formatDuration } from '#domain';
 import { isOpen, newEpisode } from './changes.js';
 import { settle } from './clearing.js';
 import { gradualApproach } from './evidence/approach.js';
 import { addDoubts } from './evidence/doubts.js';
 import { witnessesOf } from './evidence/siblings.js';
 import { holdOf, maxHold } from './holds.js';
-import { type Breach, type Threshold, profileOf } from './member.js';
+import { type Breach, type Member, type Threshold, profileOf } from './member.js';
 import { back } from './profile.js';
 import { describeAnomaly, isSustained, outgrown } from './rule/anomaly.js';
-import { describeCondition } from './rule/settings.js';
+import { type Sign, describeCondition } from './rule/settings.js';
 import { fixedLimit } from './rule/threshold.js';
 import {
   type Side,
@@ -39,6 +39,26 @@ function shelve({ member: { state }, settings }: Side, last: Breach): void {
   state.earlier = [...all.filter(isFiring), ...glitches.slice(-KEPT_GLITCHES)];
 }
 
+export function newBreach(
+  member: Member,
+  sign: Sign,
+  threshold: Threshold,
+  episode: Episode,
+): Breach {
+  const { startedAt } = episode;
+  return {
+    ...threshold,
+    sign,
+    episode,
+    readings: 0,
+    lastAt: startedAt,
+    largestStep: 0,
+    doubts: {},
+    witnesses: witnessesOf(member, sign),
+    chain: { startedAt, pausedMs: 0, doubts: {} },
+  };
+}
+
 function open(side: Side, threshold: Threshold, t: number, anomaly?: AnomalyReason): Breach {
   const { member, settings, sign } = side;
   const last = member.state.breaches[sign];
@@ -49,24 +69,18 @@ function open(side: Side, threshold: Threshold, t: number, anomaly?: AnomalyReas
       : Infinity;
   const carriesOn =
     last && settings.forMs === undefined && pausedMs < PAUSE_SHARE * maxHold(member, settings);
+  const episode = newEpisode({
+    condition: describeCondition(settings.when, sign),
+    severity: settings.severity,
+    startedAt: t,
+    value: back(profileOf(member).values),
+  });
   return (member.state.breaches[sign] = {
-    ...threshold,
-    sign,
-    episode: newEpisode({
-      condition: describeCondition(settings.when, sign),
-      severity: settings.severity,
-      startedAt: t,
-      value: back(profileOf(member).values),
-    }),
-    readings: 0,
-    lastAt: t,
-    largestStep: 0,
-    doubts: {},
+    ...newBreach(member, sign, threshold, episode),
     anomaly: anomaly && describeAnomaly(anomaly, member),
-    witnesses: witnessesOf(member, sign),
-    chain: carriesOn
-      ? { startedAt: last.chain.startedAt, pausedMs, doubts: { ...last.chain.doubts } }
-      : { startedAt: t, pausedMs: 0, doubts: {} },
+    ...(carriesOn && {
+      chain: { startedAt: last.chain.startedAt, pausedMs, doubts: { ...last.chain.doubts } },
+    }),
     lastEventEnd: last?.episode.state === 'resolved' ? last.episode.endedAt! : last?.lastEventEnd,
   });
 }

@@ -2,6 +2,8 @@
 import type { DetectorState } from '#algorithms';
 import type { Check, Episode, Readings, Sensor, Series, Upstream } from '#domain';
 import { type Arrivals, newArrivals } from './arrivals.js';
+import type { Outline } from './forecast/outline.js';
+import type { Warning } from './forecast/warning.js';
 import { type Profile, newProfile } from './profile.js';
 import type { Settings, Sign } from './rule/settings.js';
 
@@ -52,6 +54,7 @@ export interface Memory {
   sides: Partial<Record<Sign, SideMemory>>;
   health: Health;
   detector?: DetectorState;
+  outline?: Outline;
   /** Readings since the detector last found anything unusual. */
   calm: number;
 }
@@ -106,6 +109,7 @@ export interface MemberState {
   /** Glitches that a late sibling may yet confirm, and sent anomalies that a larger one overtook. */
   earlier: Breach[];
   faults: Partial<Record<Check, Fault>>;
+  warning?: Warning;
   /** Silence is counted from this moment on our clock. Undefined when it is not being counted. */
   quietSince?: number;
 }

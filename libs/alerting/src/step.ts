@@ -8,13 +8,13 @@ import { trackFaults } from './faults.js';
 import { type Member, breachesOf, profileOf } from './member.js';
 import { back, learn } from './profile.js';
 import { detect } from './rule/anomaly.js';
-import { SIGNS } from './rule/settings.js';
+import { SIGNS, hasBreaches } from './rule/settings.js';
 import { thresholdOf } from './rule/threshold.js';
 import { seekBacking } from './verdict.js';
 
 function assess(member: Member, t: number, changes?: Changes): void {
   const settings = member.settingsAt?.(t);
-  if (!settings || settings.when.silent) return;
+  if (!settings || !hasBreaches(settings.when)) return;
   const hasVerdicts = settings.forMs === undefined;
   const findings = hasVerdicts ? checkHealth(member) : {};
   if (changes) trackFaults(member, settings, findings, t, back(profileOf(member).values), changes);
@@ -46,7 +46,7 @@ function reconsider(member: Member, t: number, changes: Changes): void {
 export function step(t: number, members: Member[], values: number[], changes?: Changes): void {
   const measured = members.filter((member, i) => {
     const settings = member.settingsAt?.(t);
-    const isPlain = settings && (settings.forMs !== undefined || settings.when.silent);
+    const isPlain = settings && (settings.forMs !== undefined || !hasBreaches(settings.when));
     const findings = isPlain ? undefined : nonMeasurement(member, values[i]);
     if (!findings) learn(profileOf(member), t, values[i]);
     else if (changes && settings) trackFaults(member, settings, findings, t, values[i], changes);

@@ -1,9 +1,20 @@
 // One rule on one source. Live alerts and backtests drive the same object: it takes time as an
 // argument, sees only the past, and treats equal timestamps as one step.
-import type { Episode, Readings, RuleRequest, Series, SeriesRange } from '#domain';
+import {
+  type Episode,
+  type Readings,
+  type RuleRequest,
+  type Series,
+  type SeriesRange,
+  selects,
+  sliceReadings,
+} from '#domain';
 import { newReadings, noteArrival } from './arrivals.js';
 import { type Change, Changes, isOpen } from './changes.js';
+import { classifierFor } from './diagnosis/classifier.js';
+import { Diagnosis, type DiagnosisState, newDiagnosis } from './diagnosis/diagnosis.js';
 import { updateWitnesses } from './evidence/siblings.js';
+import { lookAhead } from './forecast/warning.js';
 import { holdDeadline } from './holds.js';
 import {
   type Breach,
@@ -14,9 +25,10 @@ import {
   profileOf,
 } from './member.js';
 import { back } from './profile.js';
+import { resumeEpisode } from './resume.js';
 import type { Knowledge } from './rule/knowledge.js';
 import { chooseMembers } from './rule/members.js';
-import { SIGNS } from './rule/settings.js';
+import { SIGNS, hasBreaches } from './rule/settings.js';
 import { fixedLimit } from './rule/threshold.js';
 import {
   type Silence,
@@ -32,12 +44,23 @@ import { expire, seekBacking } from './verdict.js';
 /** Enough for the longest memory, which is the anomaly detector's. */
 export const WARM_UP_READINGS = 4200;
 
+/** A forecast needs days of a fast series, and takes in each reading far more cheaply. */
+const FORECAST_HISTORY_TIMES = 16;
+/** Enough to tell a series' cadence. */
+const CADENCE_READINGS = 32;
+
+/** Raise this with any change to what a `WatchState` holds. State of another version is dropped. */
+export const WATCH_STATE_VERSION = 1;
+
 /** Plain data, with NaN and typed arrays. */
 export interface WatchState {
   /** Of the rule that the memories were built under. */
   digest: number;
   members: Map<number, MemberState>;
   silences: Silence[];
+  diagnosis?: DiagnosisState;
+  /** The latest change to the members' stored past that the memories know of. */
+  revisedAt: number;
   /** The members' memories must be rebuilt from storage before the next reading is judged. */
   isCold: boolean;
   /** To save memory, it follows no unnamed sibling. Make it anew, awake, before it judges a breach. */
@@ -51,34 +74,66 @@ export class Watch {
   private readonly byId: Map<number, Member>;
   private readonly selected: Member[];
   private readonly changes = new Changes();
+  private readonly diagnosis?: Diagnosis;
 
   /** `source` is all the series of one source. `saved` may be from before it or the rule changed. */
   constructor(knowledge: Knowledge, source: Series[], saved?: WatchState, isDozing = false) {
     const rule = (this.rule = knowledge.rule);
-    this.members = chooseMembers(knowledge, source, !isDozing, saved?.members);
+    const { fault, forecast } = rule.when;
+    const classifier =
+      fault &&
+      classifierFor(
+        fault,
+        source.filter((series) => selects(rule.select, series)),
+        knowledge.model,
+      );
+    const followed = fault
+      ? (classifier?.inputs.filter((series) => series !== undefined) ?? [])
+      : source;
+    this.members = chooseMembers(knowledge, followed, !isDozing, saved?.members);
     this.byId = new Map(this.members.map((member) => [member.series.id, member]));
     this.selected = this.members.filter(({ settingsAt }) => settingsAt);
     for (const { state, settingsAt } of this.members) {
-      if (!settingsAt || rule.when.silent)
+      if (!settingsAt || !hasBreaches(rule.when))
         Object.assign(state, { breaches: {}, earlier: [], faults: {} });
       if (!settingsAt || !rule.when.silent) state.quietSince = undefined;
+      if (!forecast) state.warning = undefined;
     }
+    this.diagnosis =
+      classifier &&
+      new Diagnosis(classifier, this.byId, saved?.diagnosis ?? newDiagnosis(), this.changes);
     const isNew = (id: number) => !saved?.members.has(id);
     for (const member of this.selected)
       for (const breach of breachesOf(member)) updateWitnesses(member, breach, isNew);
     this.state = {
       digest: knowledge.digest,
+      revisedAt: saved?.revisedAt ?? 0,
       isDozing,
       members: new Map(this.members.map(({ series, state }) => [series.id, state])),
       silences: rule.when.silent
         ? (saved?.silences ?? []).filter(({ seriesIds }) => this.byId.get(seriesIds[0])?.settingsAt)
         : [],
+      diagnosis: this.diagnosis?.state,
       isCold:
         !saved ||
+        this.diagnosis?.isCold ||
         saved.isCold ||
         saved.digest !== knowledge.digest ||
+        this.members.length < (fault ? saved.members.size : 0) ||
         this.members.some(({ series }) => isNew(series.id)),
     };
+  }
+
+  /** Whether its history is to be given without the readings that a review rejected. */
+  get skipsRejected(): boolean {
+    return this.rule.when.forecast !== undefined;
+  }
+
+  /** Turns cold if a member's stored past has changed since its memory was built. */
+  noteRevisions(revisedAt: (series: Series) => number): void {
+    const latest = this.members.reduce((at, { series }) => Math.max(at, revisedAt(series)), 0);
+    if (latest > this.state.revisedAt)
+      Object.assign(this.state, { revisedAt: latest, isCold: true });
   }
 
   /** The new readings among those that arrived, by series id, at `nowMs`. */
@@ -101,10 +156,13 @@ export class Watch {
     const firsts = new Map(parts.map(({ member, readings: { t } }) => [member, t[0]]));
     const earliest =
       parts.length > 0 ? [...firsts.values()].reduce((a, b) => Math.min(a, b)) : fallbackMs;
+    const history = this.diagnosis
+      ? Math.max(this.diagnosis.history, CADENCE_READINGS)
+      : readings * (this.rule.when.forecast ? FORECAST_HISTORY_TIMES : 1);
     return this.members.map((member) => {
       const { at, newest } = member.state.arrivals;
       const to = firsts.get(member) ?? (at === undefined ? earliest : newest + 1);
-      return { series: member.series, from: to, to, history: readings };
+      return { series: member.series, from: to, to, history };
     });
   }
 
@@ -112,6 +170,15 @@ export class Watch {
   warm(history: Readings[]): void {
     for (const { state } of this.members) state.memory = newMemory();
     const parts = this.members.map((member, i) => ({ member, readings: history[i] }));
+    this.diagnosis?.warm(parts);
+    this.lookAhead(parts);
+    if (!hasBreaches(this.rule.when)) {
+      for (const part of parts)
+        part.readings = sliceReadings(
+          part.readings,
+          Math.max(part.readings.t.length - CADENCE_READINGS, 0),
+        );
+    }
     eachTimestamp(parts, step);
     this.state.isCold = false;
   }
@@ -119,6 +186,8 @@ export class Watch {
   /** Judges one arrival as a whole, and returns what it changed. */
   receive(parts: Part[], nowMs: number): Change[] {
     eachTimestamp(parts, (t, members, values) => step(t, members, values, this.changes));
+    this.diagnosis?.receive(parts, nowMs);
+    this.lookAhead(parts, this.changes);
     for (const { member, readings } of parts) this.noteArrival(member, readings.t, nowMs);
     return this.changes.take(nowMs);
   }
@@ -128,6 +197,9 @@ export class Watch {
     eachTimestamp(parts, (t, members, values) => {
       this.runClock(t, onChange);
       step(t, members, values, this.changes);
+      this.diagnosis?.receiveRow(t, members, values);
+      if (this.rule.when.forecast)
+        members.forEach((member, i) => lookAhead(member, t, values[i], t, this.changes));
       for (const member of members) this.noteArrival(member, [t], t);
       this.changes.take(t).forEach(onChange);
     });
@@ -141,7 +213,7 @@ export class Watch {
 
   /** When `tick` next has something to do. We have been taking writes since `upSinceMs`. */
   deadline(upSinceMs = -Infinity): number {
-    let earliest = Infinity;
+    let earliest = this.diagnosis?.deadline(upSinceMs) ?? Infinity;
     for (const member of this.selected)
       earliest = Math.min(earliest, silenceDeadline(member, upSinceMs));
     this.eachPending((member, breach) => {
@@ -156,6 +228,7 @@ export class Watch {
   /** Call this only once every reading that arrived before `nowMs` has been received. */
   tick(nowMs: number, upSinceMs = -Infinity): Change[] {
     const { changes } = this;
+    this.diagnosis?.tick(nowMs, upSinceMs);
     this.eachPending((member, breach) => {
       const { sign, lastAt } = breach;
       const side = { member, settings: member.settingsAt!(lastAt), sign, changes };
@@ -173,7 +246,7 @@ export class Watch {
   /** For each series that other sensors could confirm, the stretch in which it may be breaching. */
   breachSpans(parts: Part[]): Map<Member, { from: number; to: number }> {
     const spans = new Map<Member, { from: number; to: number }>();
-    if (this.rule.for !== undefined || this.rule.when.silent) return spans;
+    if (this.rule.for !== undefined || !hasBreaches(this.rule.when)) return spans;
     this.eachPending((member, { episode, lastAt }) =>
       spans.set(member, { from: episode.startedAt, to: lastAt }),
     );
@@ -222,16 +295,37 @@ export class Watch {
   /** Every episode that is pending or firing. */
   openEpisodes(): { series: Series; episode: Episode }[] {
     const own = this.selected.flatMap((member) =>
-      [...breachesOf(member), ...Object.values(member.state.faults)].map(({ episode }) => ({
-        series: member.series,
-        episode,
-      })),
+      [...breachesOf(member), ...Object.values(member.state.faults), member.state.warning].flatMap(
+        (held) => (held?.episode ? [{ series: member.series, episode: held.episode }] : []),
+      ),
     );
     const silences = this.state.silences.map(({ episode, seriesIds }) => ({
       series: this.byId.get(seriesIds[0])!.series,
       episode,
     }));
-    return [...own, ...silences].filter(({ episode }) => isOpen(episode));
+    return [...own, ...silences, ...(this.diagnosis?.episodes() ?? [])].filter(({ episode }) =>
+      isOpen(episode),
+    );
+  }
+
+  /** Holds a stored alert open again, after its state was dropped. Oldest first. */
+  resume(seriesId: number, episode: Episode, nowMs: number): void {
+    const member = this.byId.get(seriesId);
+    if (!member?.settingsAt) return;
+    if (this.diagnosis) this.diagnosis.resume(member, episode);
+    else resumeEpisode(member, episode, this.state.silences);
+    // A hold counts on from an arrival.
+    if (episode.state === 'pending')
+      Object.assign(member.state.arrivals, { at: nowMs, newest: episode.startedAt });
+  }
+
+  private lookAhead(parts: Part[], changes?: Changes): void {
+    if (!this.rule.when.forecast) return;
+    for (const {
+      member,
+      readings: { t, v },
+    } of parts)
+      for (let i = 0; i < t.length; i++) lookAhead(member, t[i], v[i], t[t.length - 1], changes);
   }
 
   private eachPending(visit: (member: Member, breach: Breach) => void): void {

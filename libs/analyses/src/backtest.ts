@@ -4,12 +4,16 @@ import {
   type BacktestRequest,
   type BacktestRow,
   type BacktestSummary,
+  type Condition,
   InputError,
   type RuleRequest,
   type Series,
+  type StoredModel,
   type Upstream,
+  allocateReadings,
   backtestRowSchema,
   timeRange,
+  withoutRejected,
 } from '#domain';
 import {
   type Analysis,
@@ -28,11 +32,16 @@ const MAX_EPISODES = 200_000;
 /** Shorter than any gap between readings, so it means one more reading. */
 const ONE_MORE_READING = '1ms';
 
+/** A rule that forecasts or classifies takes long over a reading, and must not hold up the job's lock. */
+const SLOW_READINGS_PER_TURN = 2000;
+
 interface Input {
   sources: Series[][];
   upstream: Map<number, Upstream[]>;
   /** Timers run on to here after the last reading. */
   untilMs: number;
+  /** Of the model that a fault rule names. */
+  version?: number;
 }
 
 interface Tally {
@@ -55,12 +64,24 @@ function checkEpisodes(count: number): void {
     );
 }
 
+/** What a forecast is compared with: a threshold at its limit. */
+function plainCondition(when: Condition): Condition {
+  if (!when.forecast) return when;
+  const { above, below } = when.forecast;
+  return { above, below };
+}
+
 function withoutVerdicts(rule: RuleRequest, duration: string): RuleRequest {
   const plain = { for: duration, clear: undefined, clearFor: undefined };
   return {
     ...rule,
     ...plain,
-    overrides: rule.overrides?.map((override) => ({ ...override, ...plain })),
+    when: plainCondition(rule.when),
+    overrides: rule.overrides?.map((override) => ({
+      ...override,
+      ...plain,
+      ...(override.when && { when: plainCondition(override.when) }),
+    })),
   };
 }
 
@@ -95,6 +116,7 @@ async function replaySource(
   input: Input,
   context: StepContext,
   output: Output,
+  model?: StoredModel,
 ): Promise<void> {
   const { rule, compareFor = ONE_MORE_READING } = request;
   const range = timeRange(request);
@@ -108,7 +130,7 @@ async function replaySource(
         rows.set(`${id} ${episode.startedAt} ${episode.check}`, { metric, tags, ...episode }).size,
     );
   };
-  const watchOf = (played: RuleRequest) => new Watch(new Knowledge(played), source);
+  const watchOf = (played: RuleRequest) => new Watch(new Knowledge(played, model), source);
   const players = [
     { watch: watchOf(rule), onChange: record },
     { watch: watchOf(withoutVerdicts(rule, '0s')), onChange: tallyInto(output.plainThreshold) },
@@ -120,15 +142,21 @@ async function replaySource(
   const pick = <T>(watch: Watch, all: T[]) =>
     watch.members.map(({ series }) => all[positions.get(series.id)!]);
 
-  if (request.from !== undefined) {
-    const history = await readWhole(context, main.historyBefore([], range.from));
-    for (const { watch } of players) watch.warm(pick(watch, history));
-  }
+  if (main.members.length === 0) return;
+  const past = main.historyBefore([], range.from);
+  const history =
+    request.from === undefined
+      ? past.map(() => allocateReadings(0))
+      : await readWhole(context, past);
+  const rejected = main.skipsRejected ? await context.rejectedOf(past) : [];
+  const kept = history.map((readings, i) => withoutRejected(readings, rejected[i] ?? []));
+  for (const { watch } of players) watch.warm(pick(watch, kept));
   const indexes = await indexSeries(
     context,
     main.members.map(({ series }) => ({ series, ...range })),
   );
-  for await (const turn of scanTogether(context, indexes)) {
+  const isSlow = rule.when.forecast ?? rule.when.fault;
+  for await (const turn of scanTogether(context, indexes, isSlow && SLOW_READINGS_PER_TURN)) {
     for (const { watch, onChange } of players) {
       const parts = pick(watch, turn)
         .map((readings, i) => ({ member: watch.members[i], readings }))
@@ -182,7 +210,10 @@ const replay: Stage<BacktestRequest, Input, Output> = {
       plainThreshold: { sent: 0, delayMs: 0 },
       for: { sent: 0, delayMs: 0 },
     };
-    for (const source of input.sources) await replaySource(request, source, input, context, output);
+    const name = request.rule.when.fault?.model;
+    const model = name === undefined ? undefined : await context.model(name, input.version);
+    for (const source of input.sources)
+      await replaySource(request, source, input, context, output, model);
     return { output };
   },
   async reduce(_, outputs) {
@@ -204,10 +235,13 @@ export const backtest: Analysis<BacktestRequest> = {
     const sources = await catalog.sourcesOf(selected);
     const upstream = await catalog.upstreamOf(selected);
     const untilMs = request.to ?? catalog.nowMs;
+    const name = request.rule.when.fault?.model;
+    const version = name === undefined ? undefined : (await catalog.model(name)).info.version;
     return evenSpans(sources.length, request.shards ?? DEFAULT_SHARDS).map(({ start, end }) => ({
       sources: sources.slice(start, end),
       upstream,
       untilMs,
+      version,
     }));
   },
   stages: [replay],

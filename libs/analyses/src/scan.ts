@@ -34,8 +34,9 @@ export async function readWhole(snapshot: Snapshot, ranges: SeriesRange[]): Prom
 export async function* scanTogether(
   snapshot: Snapshot,
   indexes: SeriesIndex[],
+  perSeries = READINGS_PER_SERIES,
 ): AsyncGenerator<Readings[]> {
-  const size = Math.min(Math.ceil(READINGS_IN_MEMORY / indexes.length), READINGS_PER_SERIES);
+  const size = Math.min(Math.ceil(READINGS_IN_MEMORY / indexes.length), perSeries);
   const cursors = indexes.map((index) => ({ index, loaded: 0, waiting: allocateReadings(0) }));
   for (;;) {
     const low = cursors.filter(

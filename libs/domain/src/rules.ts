@@ -1,13 +1,50 @@
 import { z } from 'zod';
 import { durationSchema, textSchema } from './fields.js';
+import { modelNameSchema } from './models.js';
 import { PRESET_NAMES, changeSchema, presetSchema, sensorSchema } from './presets.js';
 import { selectionSchema } from './selection.js';
+import { MINUTE, durationMs } from './time.js';
 
 export const severitySchema = z.enum(['info', 'warning', 'critical']);
 
 const bandSchema = z
   .tuple([z.number(), z.number()])
   .refine(([low, high]) => low <= high, 'must be [low, high]');
+
+const faultSchema = z
+  .strictObject({
+    model: modelNameSchema.optional().describe('Its newest version is used'),
+    method: z.enum(['bands', 'entropy']).optional().describe('One that needs no training'),
+    repairs: z.record(textSchema, textSchema).optional().describe('What to try, by class of fault'),
+  })
+  .refine(({ model, method }) => !model !== !method, 'must have either model or method');
+export type FaultCondition = z.output<typeof faultSchema>;
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const forecastSchema = z
+  .strictObject({
+    above: z.number().optional(),
+    below: z.number().optional(),
+    within: durationSchema
+      .refine((text) => durationMs(text) >= MINUTE, 'must be at least 1m')
+      .describe('How far ahead to warn'),
+    called: textSchema.optional().describe('A word for being past the limit, such as "full"'),
+    timezone: textSchema
+      .refine(isTimeZone, 'must be a time zone such as Europe/London')
+      .optional()
+      .describe('For naming the day. UTC by default'),
+  })
+  .refine(
+    ({ above, below }) => (above === undefined) !== (below === undefined),
+    'must have either above or below',
+  );
 
 const CONDITIONS = {
   above: z.number(),
@@ -19,6 +56,8 @@ const CONDITIONS = {
     .union([z.literal(true), durationSchema], 'must be true or a duration such as 10m')
     .describe("true follows each series' own cadence"),
   anomaly: z.literal(true),
+  fault: faultSchema,
+  forecast: forecastSchema,
 };
 
 const conditionSchema = z
@@ -105,8 +144,15 @@ export const ruleRequestSchema = z.strictObject(ruleFields).superRefine((rule, c
   if (rule.roles && !rule.preset) refuse(['roles'], 'needs a preset');
   rule.overrides?.forEach(({ when = rule.when, clear, season, sensor }, i) => {
     refuse(['overrides', i, 'clear'], conflictIn({ when, clear }));
-    if (!when.silent !== !rule.when.silent)
-      refuse(['overrides', i, 'when'], 'cannot change to or from silent');
+    for (const kind of ['silent', 'fault', 'forecast'] as const) {
+      if (!when[kind] !== !rule.when[kind])
+        refuse(['overrides', i, 'when'], `cannot change to or from ${kind}`);
+    }
+    if (when.fault && rule.when.fault && when !== rule.when)
+      refuse(
+        ['overrides', i, 'when'],
+        'cannot change a fault condition, which is about a whole source',
+      );
     if (season && sensor) refuse(['overrides', i, 'sensor'], 'cannot depend on the season');
   });
 });

@@ -65,7 +65,7 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
 
     const head = await readHead(db);
     if (this.rulebook?.version !== head.rulesVersion)
-      this.rulebook = await loadRulebook(db, head.rulesVersion);
+      this.rulebook = await loadRulebook(db, head.rulesVersion, this.rulebook);
     const { rulebook } = this;
     const turns = [...evaluators.values()].map((evaluator) =>
       this.guard(evaluator, async () => {

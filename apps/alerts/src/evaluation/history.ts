@@ -1,7 +1,8 @@
 // Gives watches the stored readings that they ask for.
 import { type Part, WARM_UP_READINGS, type Watch, upstreamRange } from '#alerting';
-import type { Readings, SeriesRange } from '#domain';
-import { type Sql, findUpstream, readRanges } from '#storage';
+import { type Readings, type SeriesRange, withoutRejected } from '#domain';
+import { type Sql, findUpstream, readRanges, rejectedOf } from '#storage';
+import { giveWay } from './give-way.js';
 
 /** What one partition may replay to warm up, so that a rule on 100,000 series starts within seconds. */
 const WARM_UP_BUDGET = 500_000;
@@ -27,13 +28,16 @@ export async function warmUp(
   );
   let next = 0;
   let loaded: Readings[] = [];
-  for await (const { readings } of readRanges(
-    db,
-    cold.flatMap(({ watch, parts }) => watch.historyBefore(parts, nowMs, history)),
-  )) {
-    if (loaded.push(readings) < cold[next].watch.members.length) continue;
+  const ranges = cold.map(({ watch, parts }) => watch.historyBefore(parts, nowMs, history));
+  const reviewed = ranges.filter((_, i) => cold[i].watch.skipsRejected).flat();
+  const spans = reviewed.length > 0 ? await rejectedOf(db, reviewed) : [];
+  const rejected = new Map(reviewed.map((range, i) => [range, spans[i]]));
+  for await (const { readings } of readRanges(db, ranges.flat())) {
+    const kept = withoutRejected(readings, rejected.get(ranges[next][loaded.length]) ?? []);
+    if (loaded.push(kept) < cold[next].watch.members.length) continue;
     cold[next++].watch.warm(loaded);
     loaded = [];
+    await giveWay();
   }
 }
 

@@ -1,13 +1,11 @@
-import { setImmediate } from 'node:timers/promises';
-import type { Change, WatchState } from '#alerting';
-import { type Episode, MINUTE, SECOND } from '#domain';
+import { type Change, WATCH_STATE_VERSION, type WatchState } from '#alerting';
+import { MINUTE, SECOND } from '#domain';
 import {
   type AlertChange,
   type Database,
   type Head,
   type Lease,
   type LogEntry,
-  type SavedWatch,
   advanceCursor,
   deleteWatches,
   loadWatches,
@@ -18,8 +16,10 @@ import {
   seriesInPartition,
   watchedSeries,
 } from '#storage';
+import { giveWay } from './give-way.js';
 import { loadUpstream, warmUp } from './history.js';
-import { type Post, Roster, keyOf } from './roster.js';
+import { closeOrphans, resumeAlerts } from './open-alerts.js';
+import { type Post, Roster, type Saved, keyOf } from './roster.js';
 import { routeEntry } from './routing.js';
 import { type Rulebook, editedAt } from './rulebook.js';
 
@@ -34,9 +34,6 @@ const LONGEST_PAUSE_MS = 5 * MINUTE;
 
 export class LeaseLost extends Error {}
 
-const alertKey = (ruleId: number, seriesId: number, { startedAt, check }: Episode) =>
-  `${ruleId} ${seriesId} ${startedAt} ${check}`;
-
 /** Evaluates one leased partition. After any error, discard it: a new one resumes from Postgres. */
 export class PartitionEvaluator {
   private rulebook: Rulebook | undefined;
@@ -48,7 +45,7 @@ export class PartitionEvaluator {
   /** Watches that must be saved with the alert changes that they made. */
   private readonly changed = new Set<Post>();
   private alerts: AlertChange[] = [];
-  private obsolete: SavedWatch<WatchState>[] = [];
+  private obsolete: Saved[] = [];
   /** The earliest that each watch with a timer can need a tick. */
   private readonly timers = new Map<Post, number>();
   private checkpointAt = Date.now();
@@ -102,7 +99,7 @@ export class PartitionEvaluator {
     await this.db.transaction(async (tx) => {
       if (!(await advanceCursor(tx, this.lease, this.seen))) throw new LeaseLost();
       await deleteWatches(tx, partition, this.obsolete);
-      await saveWatches(tx, partition, posts);
+      await saveWatches(tx, partition, posts, WATCH_STATE_VERSION);
       await saveAlerts(tx, this.alerts);
     });
     if (this.alerts.some(({ announce }) => announce)) this.onAnnounced();
@@ -138,7 +135,7 @@ export class PartitionEvaluator {
     const { db, lease } = this;
     const saved = this.rulebook
       ? this.roster.all
-      : await loadWatches<WatchState>(db, lease.partition);
+      : await loadWatches<WatchState>(db, lease.partition, WATCH_STATE_VERSION);
     const before = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
     const unsaved = new Set<unknown>(this.unsaved);
     const roster = new Roster(rulebook.rules, saved);
@@ -147,6 +144,13 @@ export class PartitionEvaluator {
     this.unsaved.clear();
     this.timers.clear();
 
+    const open = await openAlerts(db, lease.partition);
+    resumeAlerts(
+      open,
+      roster,
+      saved.filter(({ state }) => !state),
+      nowMs,
+    );
     const silent = roster.all.filter(({ rule }) => rule.body.when.silent);
     await warmUp(
       db,
@@ -161,12 +165,12 @@ export class PartitionEvaluator {
     for (const post of roster.all) {
       const old = before.get(keyOf(post.ruleId, post.source));
       // An edit can close a watch's alerts, and must be saved with them.
-      const isEdited = old && old.state.digest !== post.state.digest;
+      const isEdited = old && old.state?.digest !== post.state.digest;
       if (isEdited) this.changed.add(post);
       if (isEdited || unsaved.has(old)) this.unsaved.add(post);
       this.setTimer(post);
     }
-    await this.closeOrphans(nowMs);
+    this.alerts = this.alerts.concat(closeOrphans(open, roster, this.alerts, nowMs));
     await this.commit(false);
   }
 
@@ -175,27 +179,6 @@ export class PartitionEvaluator {
       post,
       post.watch.retire(({ id }) => this.roster.series.get(id)!.retiredAt, nowMs),
     );
-  }
-
-  /** Closes the alerts that no watch holds open, as their rule has gone or no longer covers them. */
-  private async closeOrphans(nowMs: number): Promise<void> {
-    const held = new Set(
-      this.roster.all.flatMap(({ ruleId, watch }) =>
-        watch.openEpisodes().map(({ series, episode }) => alertKey(ruleId, series.id, episode)),
-      ),
-    );
-    for (const { seriesId, alert } of this.alerts)
-      held.add(alertKey(alert.ruleId, seriesId, alert));
-    for (const { seriesId, alert } of await openAlerts(this.db, this.lease.partition)) {
-      if (held.has(alertKey(alert.ruleId, seriesId, alert))) continue;
-      const wasSent = alert.state === 'firing';
-      const reasons = [...alert.reasons, 'closed because its rule was changed or deleted'];
-      this.alerts.push({
-        seriesId,
-        alert: { ...alert, state: wasSent ? 'resolved' : 'suppressed', endedAt: nowMs, reasons },
-        announce: wasSent,
-      });
-    }
   }
 
   private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
@@ -220,10 +203,10 @@ export class PartitionEvaluator {
       this.record(post, watch.receive(parts, entry.receivedAt));
       // The source may have been retired since this write.
       if (post.rule.body.when.silent) this.retire(post, entry.receivedAt);
+      await giveWay();
     }
     this.seen = entry.seq;
-    // Lets leases be renewed and messages go out during a long backlog.
-    await setImmediate();
+    await giveWay();
   }
 
   private async fireTimers({ nowMs, upSinceMs }: Head, { linked }: Rulebook): Promise<void> {
@@ -240,12 +223,18 @@ export class PartitionEvaluator {
       this.db,
       due.filter(({ source }) => linked.has(source)).map(({ watch }) => ({ watch, parts: [] })),
     );
+    // Rows that waited for a sibling are classified now, which takes a warm classifier.
+    await warmUp(
+      this.db,
+      due.filter(({ rule }) => rule.body.when.fault).map(({ watch }) => ({ watch, parts: [] })),
+      nowMs,
+    );
     for (const post of due) {
       const changes = post.watch.tick(
         nowMs,
         post.rule.body.when.silent ? (upSinceMs ?? nowMs) : holdsFrom,
       );
-      if (changes.length > 0) this.record(post, changes);
+      if (changes.length > 0 || post.rule.body.when.fault) this.record(post, changes);
     }
   }
 

@@ -3,6 +3,9 @@ import { MINUTE, selects } from '#domain';
 import type { SavedWatch, WatchedSeries } from '#storage';
 import type { LiveRule } from './rulebook.js';
 
+/** Without a state if that could not be read. */
+export type Saved = SavedWatch<WatchState | undefined>;
+
 /** A watch, with what it takes to save it. */
 export interface Post extends SavedWatch<WatchState> {
   rule: LiveRule;
@@ -26,13 +29,13 @@ export class Roster {
   private readonly sources = new Map<string, WatchedSeries[]>();
   private readonly posts = new Map<string, Post>();
   private readonly bySeries = new Map<number, Post[]>();
-  private readonly saved: Map<string, SavedWatch<WatchState>>;
+  private readonly saved: Map<string, Saved>;
   /** Members of all watches together. */
   members = 0;
 
   constructor(
     private readonly rules: LiveRule[],
-    saved: SavedWatch<WatchState>[],
+    saved: Saved[],
   ) {
     this.saved = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
   }
@@ -42,7 +45,7 @@ export class Roster {
   }
 
   /** Saved watches that no rule calls for any more. */
-  get obsolete(): SavedWatch<WatchState>[] {
+  get obsolete(): Saved[] {
     return [...this.saved.values()];
   }
 
@@ -86,6 +89,7 @@ export class Roster {
     this.saved.delete(key);
     const isDozing = dozes ?? state?.isDozing ?? this.members > CROWDED;
     const watch = new Watch(rule.knowledge, this.sources.get(source)!, state, isDozing);
+    watch.noteRevisions(({ id }) => (watch.skipsRejected ? this.series.get(id)!.reviewedAt : 0));
 
     const before = existing?.watch.members ?? [];
     for (const { series } of before)

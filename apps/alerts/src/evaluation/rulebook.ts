@@ -1,5 +1,6 @@
 import { Knowledge } from '#alerting';
-import { type Database, LinkEntity, RuleEntity } from '#storage';
+import type { StoredModel } from '#domain';
+import { type Database, LinkEntity, RuleEntity, findModel, loadModel } from '#storage';
 
 export interface LiveRule extends RuleEntity {
   knowledge: Knowledge;
@@ -11,14 +12,45 @@ export interface Rulebook {
   rules: LiveRule[];
   /** The sources that have another upstream of them. */
   linked: Set<string>;
+  /** The newest version of each that a rule names. */
+  models: Map<string, StoredModel>;
 }
 
-export async function loadRulebook(db: Database, version: number): Promise<Rulebook> {
+/** A model can be large, so one that `known` has is not loaded again. */
+async function loadModels(
+  db: Database,
+  rules: RuleEntity[],
+  known?: Rulebook['models'],
+): Promise<Rulebook['models']> {
+  const models: Rulebook['models'] = new Map();
+  for (const name of new Set(rules.flatMap(({ body }) => body.when.fault?.model ?? []))) {
+    const newest = await findModel(db, name);
+    const loaded = known?.get(name);
+    if (newest)
+      models.set(
+        name,
+        loaded?.info.version === newest.version ? loaded : await loadModel(db, name),
+      );
+  }
+  return models;
+}
+
+export async function loadRulebook(
+  db: Database,
+  version: number,
+  before?: Rulebook,
+): Promise<Rulebook> {
   const rules = await db.orm.getRepository(RuleEntity).find({ order: { id: 'ASC' } });
   const links = await db.orm.getRepository(LinkEntity).find();
+  const models = await loadModels(db, rules, before?.models);
   return {
     version,
-    rules: rules.map((rule) => Object.assign(rule, { knowledge: new Knowledge(rule.body) })),
+    models,
+    rules: rules.map((rule) =>
+      Object.assign(rule, {
+        knowledge: new Knowledge(rule.body, models.get(rule.body.when.fault?.model ?? '')),
+      }),
+    ),
     linked: new Set(links.map(({ downstream }) => downstream)),
   };
 }

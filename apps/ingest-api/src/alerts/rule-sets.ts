@@ -1,6 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { RuleChange, RuleRequest } from '#domain';
-import { type Database, RuleEntity } from '#storage';
+import { Knowledge, faultClasses } from '#alerting';
+import { InputError, type RuleChange, type RuleRequest, quote } from '#domain';
+import { type Database, RuleEntity, findModel } from '#storage';
+
+/** Checks what the schema cannot know: a preset's roles, and a model's name and classes. */
+export async function checkRule(db: Database, body: RuleRequest, place = ''): Promise<void> {
+  const { fault } = new Knowledge(body).rule.when;
+  if (!fault) return;
+  const model = fault.model === undefined ? undefined : await findModel(db, fault.model);
+  if (fault.model !== undefined && !model)
+    throw new InputError(
+      `${place}when.fault.model: there is no model ${quote(fault.model)}. Train it first.`,
+    );
+  const classes = faultClasses(model);
+  const stray = Object.keys(fault.repairs ?? {}).find((name) => !classes.includes(name));
+  if (stray !== undefined) {
+    throw new InputError(
+      `${place}when.fault.repairs: ${quote(stray)} is no class of fault here. There are: ${classes.join(', ')}.`,
+    );
+  }
+}
 
 function differences(
   before: Partial<RuleRequest>,

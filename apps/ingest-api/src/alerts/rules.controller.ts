@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import type { Repository } from 'typeorm';
 import { z } from 'zod';
-import { Knowledge, PRESETS } from '#alerting';
+import { PRESETS } from '#alerting';
 import {
   type Rule,
   type RuleRequest,
@@ -16,14 +16,11 @@ import {
 } from '#domain';
 import { Database, RuleEntity } from '#storage';
 import { Route, found } from '../http/route.js';
-import { applyRuleSet } from './rule-sets.js';
+import { applyRuleSet, checkRule } from './rule-sets.js';
 
 const applySchema = z.strictObject({ dryRun: z.stringbool().default(false) });
 
 const show = ({ id, body, set, createdAt }: RuleEntity): Rule => ({ id, ...body, set, createdAt });
-
-/** The schema cannot know a preset's roles. */
-const checked = (body: RuleRequest) => new Knowledge(body).rule;
 
 @Controller('api/v1')
 export class RulesController {
@@ -40,7 +37,8 @@ export class RulesController {
     answer: ruleSchema,
   })
   async create(@Body({ schema: ruleRequestSchema }) body: RuleRequest): Promise<Rule> {
-    return show(await this.rules.save({ body: checked(body), set: null }));
+    await checkRule(this.db, body);
+    return show(await this.rules.save({ body, set: null }));
   }
 
   @Get('rules')
@@ -61,7 +59,8 @@ export class RulesController {
     @Param('id', { schema: idSchema }) id: number,
     @Body({ schema: ruleRequestSchema }) body: RuleRequest,
   ): Promise<Rule> {
-    await this.rules.update({ id }, { body: checked(body) });
+    await checkRule(this.db, body);
+    await this.rules.update({ id }, { body });
     return this.get(id);
   }
 
@@ -81,7 +80,8 @@ export class RulesController {
     @Body({ schema: ruleSetSchema }) { rules }: RuleSet,
     @Query({ schema: applySchema }) { dryRun }: z.output<typeof applySchema>,
   ) {
-    return { changes: await applyRuleSet(this.db, name, rules.map(checked), dryRun) };
+    for (const [i, rule] of rules.entries()) await checkRule(this.db, rule, `rules.${i}.`);
+    return { changes: await applyRuleSet(this.db, name, rules, dryRun) };
   }
 
   @Get('presets')

@@ -5,6 +5,7 @@ import {
   type RuleRequest,
   type Sensor,
   type Series,
+  type StoredModel,
   type Tags,
   quote,
   selects,
@@ -17,19 +18,22 @@ export interface SiblingName {
 }
 
 export class Knowledge {
-  /** Differs between rules that differ. */
+  /** Differs between rules that differ, and between versions of a model. */
   readonly digest: number;
   private readonly sensors: Map<string, Sensor>;
   /** By lower-case metric name. */
   private readonly roles = new Map<string, string>();
 
-  /** Throws an `InputError` for a role that the preset does not have. */
-  constructor(readonly rule: RuleRequest) {
+  /** `model` is the one that a fault rule names. Throws an `InputError` for a role that the preset does not have. */
+  constructor(
+    readonly rule: RuleRequest,
+    readonly model?: StoredModel,
+  ) {
     const preset = Object.entries(
       typeof rule.preset === 'string' ? PRESETS[rule.preset] : (rule.preset ?? {}),
     );
     this.sensors = new Map(preset);
-    this.digest = seededRandom(JSON.stringify(rule))();
+    this.digest = seededRandom(JSON.stringify([rule, model?.info.version]))();
     const assigned = Object.entries(rule.roles ?? {}).map(([a, b]) => {
       // Whichever side names a role is the role.
       if (this.sensors.has(a)) return [b, a];

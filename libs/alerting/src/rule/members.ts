@@ -2,7 +2,7 @@
 import { type Series, keyOf, selects } from '#domain';
 import { type Member, type MemberState, newMemberState } from '../member.js';
 import type { Knowledge, SiblingName } from './knowledge.js';
-import { settingsOf } from './settings.js';
+import { hasBreaches, settingsOf } from './settings.js';
 
 /** Among more siblings than this, one would often move by chance. They must then be named. */
 const MAX_CANDIDATES = 12;
@@ -56,7 +56,7 @@ export function chooseMembers(
   };
 
   const siblingsOf = siblingFinder(knowledge, source);
-  const usesEvidence = !rule.when.silent && rule.for === undefined;
+  const usesEvidence = hasBreaches(rule.when) && rule.for === undefined;
   for (const series of source.filter((one) => selects(rule.select, one))) {
     const own = join(series);
     if (!usesEvidence) continue;

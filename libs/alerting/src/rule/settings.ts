@@ -15,7 +15,7 @@ export const SIGNS: Sign[] = [1, -1];
 
 export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clear'> {
   signs: Sign[];
-  /** The window of `rises` or `falls`. */
+  /** The window of `rises` or `falls`, or the horizon of `forecast`. */
   withinMs?: number;
   silentMs?: number;
   clearForMs?: number;
@@ -23,8 +23,13 @@ export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clea
   forMs?: number;
 }
 
-function signsOf({ above, below, rises, falls, silent }: Condition): Sign[] {
-  if (silent) return [];
+/** Whether it comes down to a threshold, whose breaches get verdicts. */
+export const hasBreaches = ({ silent, fault, forecast }: Condition) =>
+  !silent && !fault && !forecast;
+
+function signsOf({ above, below, rises, falls, silent, fault, forecast }: Condition): Sign[] {
+  if (silent || fault) return [];
+  if (forecast) return signsOf(forecast as Condition);
   if (above !== undefined || rises) return [1];
   return below !== undefined || falls ? [-1] : [1, -1];
 }
@@ -45,7 +50,7 @@ function settle(layers: Partial<RuleSettings>[]): Settings {
     severity,
     clear,
     signs: signsOf(when),
-    withinMs: optionalMs((when.rises ?? when.falls)?.within),
+    withinMs: optionalMs((when.rises ?? when.falls ?? when.forecast)?.within),
     silentMs: optionalMs(when.silent),
     clearForMs: optionalMs(merged.clearFor),
     maxHoldMs: optionalMs(merged.maxHold),

@@ -10,7 +10,8 @@ const WINDOW_PARTS = 64;
 
 /** A rule's own limit in this direction, if it has one. */
 export function fixedLimit({ when }: Settings, sign: Sign): number | undefined {
-  const limit = sign > 0 ? (when.above ?? when.outside?.[1]) : (when.below ?? when.outside?.[0]);
+  const { above, below } = when.forecast ?? when;
+  const limit = sign > 0 ? (above ?? when.outside?.[1]) : (below ?? when.outside?.[0]);
   return limit === undefined ? undefined : sign * limit;
 }
 

@@ -30,18 +30,22 @@ export interface WatchedSeries extends Series {
   retiredAt: number | null;
   importedAt: number | null;
   importedUntil: number | null;
+  /** When a review of it was last made or undone, or else 0. */
+  reviewedAt: number;
 }
 
-const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt", imported_at AS "importedAt", imported_until AS "importedUntil"`;
+const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt", imported_at AS "importedAt", imported_until AS "importedUntil",
+  (SELECT coalesce(max(greatest(created_at, undone_at)), 0)
+   FROM reviewed_series JOIN reviews r ON r.id = review_id WHERE series_id = s.id) AS "reviewedAt"`;
 
 export function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
-  return db.query(`SELECT ${WATCHED} FROM known_series WHERE partition = $1 ORDER BY id`, [
+  return db.query(`SELECT ${WATCHED} FROM known_series s WHERE partition = $1 ORDER BY id`, [
     partition,
   ]);
 }
 
 export function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeries[]> {
-  return db.query(`SELECT ${WATCHED} FROM series WHERE id = ANY($1) ORDER BY id`, [ids]);
+  return db.query(`SELECT ${WATCHED} FROM series s WHERE id = ANY($1) ORDER BY id`, [ids]);
 }
 
 export interface SavedWatch<State> {
@@ -52,12 +56,27 @@ export interface SavedWatch<State> {
   state: State;
 }
 
-export async function loadWatches<State>(db: Sql, partition: number): Promise<SavedWatch<State>[]> {
+/** Saved state is its format's version in one byte, and then V8's serialization. */
+function readState(saved: Buffer, version: number): unknown {
+  try {
+    return saved[0] === version ? deserialize(saved.subarray(1)) : undefined;
+  } catch {
+    // A newer Node wrote it.
+    return undefined;
+  }
+}
+
+/** A state is undefined when it was saved in another format than `version`. */
+export async function loadWatches<State>(
+  db: Sql,
+  partition: number,
+  version: number,
+): Promise<SavedWatch<State | undefined>[]> {
   const rows = await db.query<SavedWatch<Buffer>>(
     'SELECT rule_id AS "ruleId", source, seq, state FROM watches WHERE partition = $1',
     [partition],
   );
-  return rows.map((row) => ({ ...row, state: deserialize(row.state) as State }));
+  return rows.map((row) => ({ ...row, state: readState(row.state, version) as State | undefined }));
 }
 
 const WATCHES = rowSet('w', { ruleId: 'int4', source: 'text', seq: 'int8', state: 'bytea' });
@@ -66,13 +85,14 @@ export async function saveWatches(
   tx: Sql,
   partition: number,
   watches: SavedWatch<unknown>[],
+  version: number,
 ): Promise<void> {
   for (const chunk of chunks(watches, 500)) {
     const rows = chunk.map(({ ruleId, source, seq, state }) => ({
       ruleId,
       source,
       seq,
-      state: serialize(state),
+      state: Buffer.concat([Buffer.of(version), serialize(state)]),
     }));
     await tx.query(
       `INSERT INTO watches SELECT ${WATCHES.param(1)}, ${WATCHES.names} FROM ${WATCHES.from}

@@ -53,4 +53,13 @@ CREATE TABLE reviewed_series (
   PRIMARY KEY (series_id, review_id)
 );
 CREATE INDEX ON reviewed_series (review_id);
+
+-- A forecast rule leaves rejected readings out of its history, so its evaluators must hear.
+CREATE FUNCTION count_review() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE rules_version SET version = version + 1
+    WHERE EXISTS (SELECT FROM rules WHERE body -> 'when' ? 'forecast');
+  RETURN NULL;
+END $$;
+CREATE TRIGGER count_change AFTER INSERT OR UPDATE ON reviews EXECUTE FUNCTION count_review();
 `;
