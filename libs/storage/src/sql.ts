@@ -52,6 +52,7 @@ export const LOCKS = {
   publishImport: 0x5711_0002,
   dispatch: 0x5711_0003,
   autoRank: 0x5711_0004,
+  findings: 0x5711_0005,
 };
 
 /** Waits until no other transaction holds the lock, and holds it to the end of this one. */

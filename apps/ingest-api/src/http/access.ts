@@ -33,11 +33,14 @@ function presentedToken({ headers, query, routeOptions }: FastifyRequest): strin
 
 export function checkAccess(tokens: Tokens) {
   return async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
-    const { access = 'admin' } = request.routeOptions.config;
-    if (access === 'public') return;
+    const { access = 'admin', protocol } = request.routeOptions.config;
+    // The collector also takes keys of its own, so it judges the caller itself.
+    if (access === 'public' && protocol !== 'faro') return;
 
     const token = presentedToken(request);
     const caller = token === undefined ? undefined : await tokens.callerOf(token);
+    if (caller) request.caller = caller;
+    if (access === 'public') return;
     if (!caller) {
       const isPage = request.routeOptions.url?.startsWith(QUEUES_PATH);
       void reply.header('www-authenticate', `${isPage ? 'Basic' : 'Bearer'} realm="Stillwell"`);
@@ -45,7 +48,6 @@ export function checkAccess(tokens: Tokens) {
         token ? 'The token is unknown or revoked' : 'Send a token as "Authorization: Bearer …"',
       );
     }
-    request.caller = caller;
     const { scopes } = caller;
     if (!request.is404 && !scopes.includes('admin') && !scopes.includes(access)) {
       throw new ForbiddenException(`This needs a token with the ${access} scope`);

@@ -11,7 +11,9 @@ export interface RouteOptions {
   /** The handler reads the body itself, as this media type. */
   rawBody?: string;
   /** Another system's route, with that system's error bodies and ways to send a token. */
-  protocol?: 'influx1' | 'influx2' | 'opentsdb' | 'prometheus';
+  protocol?: 'influx1' | 'influx2' | 'opentsdb' | 'prometheus' | 'faro';
+  /** In place of the usual limit on a JSON body. */
+  jsonBytes?: number;
 }
 
 declare module 'fastify' {
@@ -31,16 +33,15 @@ export const Who = createParamDecorator(
 export function Route(
   summary: string,
   {
-    access,
-    rawBody,
-    protocol,
     status = 200,
     answer,
+    ...options
   }: RouteOptions & { access: string; status?: number; answer?: z.ZodType },
 ): MethodDecorator {
+  const { access, rawBody } = options;
   const isPublic = access === 'public';
   return applyDecorators(
-    RouteConfig({ access, rawBody, protocol }),
+    RouteConfig(options),
     HttpCode(status),
     ApiOperation({
       summary,
