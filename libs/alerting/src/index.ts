@@ -5,4 +5,6 @@ export type { Member } from './member.js';
 export { PRESETS } from './presets/index.js';
 export { Knowledge } from './rule/knowledge.js';
 export type { Part } from './timestamps.js';
-export { WARM_UP_READINGS, WATCH_STATE_VERSION, Watch, type WatchState } from './watch.js';
+export { WARM_UP_READINGS } from './warm-up.js';
+export { WATCH_STATE_VERSION, type WatchState } from './watch-state.js';
+export { Watch } from './watch.js';

@@ -7,65 +7,26 @@ import {
   type Series,
   type SeriesRange,
   selects,
-  sliceReadings,
 } from '#domain';
 import { newReadings, noteArrival } from './arrivals.js';
 import { type Change, Changes, isOpen } from './changes.js';
 import { classifierFor } from './diagnosis/classifier.js';
-import { Diagnosis, type DiagnosisState, newDiagnosis } from './diagnosis/diagnosis.js';
-import { updateWitnesses } from './evidence/siblings.js';
-import { lookAhead } from './forecast/warning.js';
+import { Diagnosis } from './diagnosis/diagnosis.js';
+import { lookAhead, lookAheadOver } from './forecast/warning.js';
 import { holdDeadline } from './holds.js';
-import {
-  type Breach,
-  type Member,
-  type MemberState,
-  breachesOf,
-  newMemory,
-  profileOf,
-} from './member.js';
+import { type Breach, type Member, breachesOf, profileOf } from './member.js';
 import { back } from './profile.js';
 import { resumeEpisode } from './resume.js';
 import type { Knowledge } from './rule/knowledge.js';
 import { chooseMembers } from './rule/members.js';
 import { SIGNS, hasBreaches } from './rule/settings.js';
 import { fixedLimit } from './rule/threshold.js';
-import {
-  type Silence,
-  endSilence,
-  expectReadings,
-  openSilence,
-  silenceDeadline,
-} from './silence.js';
+import { endSilence, expectReadings, openSilence, silenceDeadline } from './silence.js';
 import { step } from './step.js';
 import { type Part, eachTimestamp } from './timestamps.js';
 import { expire, seekBacking } from './verdict.js';
-
-/** Enough for the longest memory, which is the anomaly detector's. */
-export const WARM_UP_READINGS = 4200;
-
-/** A forecast needs days of a fast series, and takes in each reading far more cheaply. */
-const FORECAST_HISTORY_TIMES = 16;
-/** Enough to tell a series' cadence. */
-const CADENCE_READINGS = 32;
-
-/** Raise this with any change to what a `WatchState` holds. State of another version is dropped. */
-export const WATCH_STATE_VERSION = 1;
-
-/** Plain data, with NaN and typed arrays. */
-export interface WatchState {
-  /** Of the rule that the memories were built under. */
-  digest: number;
-  members: Map<number, MemberState>;
-  silences: Silence[];
-  diagnosis?: DiagnosisState;
-  /** The latest change to the members' stored past that the memories know of. */
-  revisedAt: number;
-  /** The members' memories must be rebuilt from storage before the next reading is judged. */
-  isCold: boolean;
-  /** To save memory, it follows no unnamed sibling. Make it anew, awake, before it judges a breach. */
-  isDozing: boolean;
-}
+import { WARM_UP_READINGS, historyLength, historyRanges, relearn } from './warm-up.js';
+import { type WatchState, carryOver } from './watch-state.js';
 
 export class Watch {
   readonly members: Member[];
@@ -78,50 +39,17 @@ export class Watch {
 
   /** `source` is all the series of one source. `saved` may be from before it or the rule changed. */
   constructor(knowledge: Knowledge, source: Series[], saved?: WatchState, isDozing = false) {
-    const rule = (this.rule = knowledge.rule);
-    const { fault, forecast } = rule.when;
-    const classifier =
-      fault &&
-      classifierFor(
-        fault,
-        source.filter((series) => selects(rule.select, series)),
-        knowledge.model,
-      );
-    const followed = fault
-      ? (classifier?.inputs.filter((series) => series !== undefined) ?? [])
-      : source;
+    const { select, when } = (this.rule = knowledge.rule);
+    const chosen = source.filter((series) => selects(select, series));
+    const classifier = when.fault && classifierFor(when.fault, chosen, knowledge.model);
+    const followed = when.fault ? (classifier?.inputs ?? []).filter((series) => !!series) : source;
     this.members = chooseMembers(knowledge, followed, !isDozing, saved?.members);
     this.byId = new Map(this.members.map((member) => [member.series.id, member]));
     this.selected = this.members.filter(({ settingsAt }) => settingsAt);
-    for (const { state, settingsAt } of this.members) {
-      if (!settingsAt || !hasBreaches(rule.when))
-        Object.assign(state, { breaches: {}, earlier: [], faults: {} });
-      if (!settingsAt || !rule.when.silent) state.quietSince = undefined;
-      if (!forecast) state.warning = undefined;
-    }
+    this.state = carryOver(knowledge, this.byId, saved, isDozing);
     this.diagnosis =
-      classifier &&
-      new Diagnosis(classifier, this.byId, saved?.diagnosis ?? newDiagnosis(), this.changes);
-    const isNew = (id: number) => !saved?.members.has(id);
-    for (const member of this.selected)
-      for (const breach of breachesOf(member)) updateWitnesses(member, breach, isNew);
-    this.state = {
-      digest: knowledge.digest,
-      revisedAt: saved?.revisedAt ?? 0,
-      isDozing,
-      members: new Map(this.members.map(({ series, state }) => [series.id, state])),
-      silences: rule.when.silent
-        ? (saved?.silences ?? []).filter(({ seriesIds }) => this.byId.get(seriesIds[0])?.settingsAt)
-        : [],
-      diagnosis: this.diagnosis?.state,
-      isCold:
-        !saved ||
-        this.diagnosis?.isCold ||
-        saved.isCold ||
-        saved.digest !== knowledge.digest ||
-        this.members.length < (fault ? saved.members.size : 0) ||
-        this.members.some(({ series }) => isNew(series.id)),
-    };
+      classifier && new Diagnosis(classifier, this.byId, this.state.diagnosis!, this.changes);
+    if (this.diagnosis?.isCold) this.state.isCold = true;
   }
 
   /** Whether its history is to be given without the readings that a review rejected. */
@@ -153,33 +81,14 @@ export class Watch {
 
   /** For each member, the history to give to `warm` before these parts are judged. */
   historyBefore(parts: Part[], fallbackMs: number, readings = WARM_UP_READINGS): SeriesRange[] {
-    const firsts = new Map(parts.map(({ member, readings: { t } }) => [member, t[0]]));
-    const earliest =
-      parts.length > 0 ? [...firsts.values()].reduce((a, b) => Math.min(a, b)) : fallbackMs;
-    const history = this.diagnosis
-      ? Math.max(this.diagnosis.history, CADENCE_READINGS)
-      : readings * (this.rule.when.forecast ? FORECAST_HISTORY_TIMES : 1);
-    return this.members.map((member) => {
-      const { at, newest } = member.state.arrivals;
-      const to = firsts.get(member) ?? (at === undefined ? earliest : newest + 1);
-      return { series: member.series, from: to, to, history };
-    });
+    const history = historyLength(this.rule.when, readings, this.diagnosis);
+    return historyRanges(this.members, parts, fallbackMs, history);
   }
 
   /** Rebuilds every memory from stored readings, one list for each member. It raises nothing. */
   warm(history: Readings[]): void {
-    for (const { state } of this.members) state.memory = newMemory();
     const parts = this.members.map((member, i) => ({ member, readings: history[i] }));
-    this.diagnosis?.warm(parts);
-    this.lookAhead(parts);
-    if (!hasBreaches(this.rule.when)) {
-      for (const part of parts)
-        part.readings = sliceReadings(
-          part.readings,
-          Math.max(part.readings.t.length - CADENCE_READINGS, 0),
-        );
-    }
-    eachTimestamp(parts, step);
+    relearn(this.rule.when, parts, this.diagnosis);
     this.state.isCold = false;
   }
 
@@ -187,7 +96,7 @@ export class Watch {
   receive(parts: Part[], nowMs: number): Change[] {
     eachTimestamp(parts, (t, members, values) => step(t, members, values, this.changes));
     this.diagnosis?.receive(parts, nowMs);
-    this.lookAhead(parts, this.changes);
+    if (this.rule.when.forecast) lookAheadOver(parts, this.changes);
     for (const { member, readings } of parts) this.noteArrival(member, readings.t, nowMs);
     return this.changes.take(nowMs);
   }
@@ -317,15 +226,6 @@ export class Watch {
     // A hold counts on from an arrival.
     if (episode.state === 'pending')
       Object.assign(member.state.arrivals, { at: nowMs, newest: episode.startedAt });
-  }
-
-  private lookAhead(parts: Part[], changes?: Changes): void {
-    if (!this.rule.when.forecast) return;
-    for (const {
-      member,
-      readings: { t, v },
-    } of parts)
-      for (let i = 0; i < t.length; i++) lookAhead(member, t[i], v[i], t[t.length - 1], changes);
   }
 
   private eachPending(visit: (member: Member, breach: Breach) => void): void {

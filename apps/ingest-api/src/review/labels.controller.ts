@@ -6,6 +6,7 @@ import {
   type LabelFilter,
   type LabelQuery,
   type LabelRequest,
+  MAX_LABEL_BYTES,
   idSchema,
   labelFilterSchema,
   labelQuerySchema,
@@ -23,6 +24,7 @@ export class LabelsController {
   @Route('Label ranges, all or nothing. Where labels overlap, the newest wins', {
     access: 'operate',
     status: 201,
+    jsonBytes: MAX_LABEL_BYTES,
     answer: z.object({ ids: z.array(z.int()) }),
   })
   async add(

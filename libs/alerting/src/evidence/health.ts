@@ -17,10 +17,14 @@ const TWIN_READINGS = 12;
 export type Findings = Partial<Record<Check, string>>;
 
 /** Why a reading is no measurement at all, if it is none. Such a reading is never learned or alerted on. */
-export function nonMeasurement(member: Member, value: number): Findings | undefined {
+export function nonMeasurement(
+  member: Member,
+  value: number,
+  previous = back(profileOf(member).values),
+): Findings | undefined {
   const { sensor } = member;
   // A series that really wanders near a code, such as a power flow, passes through it in small steps.
-  const isCode = COMMON_SENTINELS.has(value) && !(back(profileOf(member).values) < value / 2);
+  const isCode = COMMON_SENTINELS.has(value) && !(previous < value / 2);
   if (isCode || sensor.sentinels?.includes(value))
     return { sentinel: `reported ${value}, a logger's code for no reading` };
   const { min = -Infinity, max = Infinity } = sensor.possible ?? {};

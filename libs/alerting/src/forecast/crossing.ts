@@ -1,5 +1,5 @@
 // When a series is due to cross a limit. Levels are multiplied by the sign, so every crossing is upwards.
-import { forecast } from '#algorithms';
+import { forecast, median } from '#algorithms';
 import { firstAtOrAfter } from '#domain';
 import { back } from '../profile.js';
 import type { Sign } from '../rule/settings.js';
@@ -19,6 +19,7 @@ const LEAST_HISTORY_SHARE = 1 / 4;
 const REACH = 1.5;
 const RECENT_POINTS = 12;
 const PACE_POINTS = 3;
+const WOBBLE = { points: 48, times: 4 };
 const JUMP = { share: 0.4, timesNext: 2 };
 
 export function hasHistory({ t }: Outline, { withinMs }: Danger): boolean {
@@ -42,8 +43,18 @@ export function isInReach({ t, v }: Outline, { sign, limit }: Danger, aheadMs: n
   return false;
 }
 
-/** How many points ago the series jumped towards the limit, if one step is much of its recent move. */
-export function lastJump({ v }: Outline, { sign }: Danger): number | undefined {
+/** How far the series strays from point to point, for noise rather than trend. */
+export function wobble({ v }: Outline): number {
+  const recent = v.slice(-WOBBLE.points);
+  const bends = recent.slice(2).map((value, i) => Math.abs(value - 2 * recent[i + 1] + recent[i]));
+  return bends.length > 0 ? WOBBLE.times * median(bends) : 0;
+}
+
+/** The point at which the series lately jumped towards the limit, if one step is much of its move. */
+export function lastJump(
+  { v }: Outline,
+  { sign }: Danger,
+): { at: number; size: number } | undefined {
   const recent = v.slice(-RECENT_POINTS - 1).map((value) => sign * value);
   const steps = recent.slice(1).map((x, i) => x - recent[i]);
   // A jump inside a bucket shows as two steps.
@@ -56,16 +67,23 @@ export function lastJump({ v }: Outline, { sign }: Danger): number | undefined {
   const isJump =
     pairs[at] > JUMP.share * (back(recent) - Math.min(...recent)) &&
     pairs[at] > 2 * JUMP.timesNext * others[1];
-  return isJump ? steps.length - 1 - at : undefined;
+  return isJump ? { at: v.length - steps.length + at, size: sign * pairs[at] } : undefined;
 }
 
 /** Undefined when the forecast stays short of the limit for `aheadMs`. */
 export function crossingTime(
   outline: Outline,
-  { sign, limit }: Danger,
+  danger: Danger,
   aheadMs: number,
 ): number | undefined {
+  const { sign, limit } = danger;
   const history = { t: Float64Array.from(outline.t), v: Float64Array.from(outline.v) };
+  // A jump is a new level at most, and no trend: the past is moved up to meet it.
+  const jump = lastJump(outline, danger);
+  if (jump) {
+    for (let i = 0; i < jump.at; i++) history.v[i] += jump.size;
+    history.v[jump.at - 1] = history.v[jump.at];
+  }
   const ahead = forecast(history, { ms: aheadMs });
   const at = ahead?.v.findIndex((value) => sign * value >= limit) ?? -1;
   if (!ahead || at < 0) return undefined;

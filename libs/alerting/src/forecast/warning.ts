@@ -7,8 +7,9 @@ import { type Member, profileOf } from '../member.js';
 import { back } from '../profile.js';
 import type { Settings } from '../rule/settings.js';
 import { fixedLimit } from '../rule/threshold.js';
+import type { Part } from '../timestamps.js';
 import { reading } from '../words.js';
-import { type Danger, crossingTime, hasHistory, isInReach, lastJump } from './crossing.js';
+import { type Danger, crossingTime, hasHistory, isInReach, lastJump, wobble } from './crossing.js';
 import { type Outline, bucketFor, extend, newOutline } from './outline.js';
 import { describeWhen } from './when.js';
 
@@ -48,13 +49,17 @@ interface Scene extends Danger {
 }
 
 function expectedCrossing(scene: Scene, x: number): number | undefined {
-  const { outline, warning, withinMs, limit, t } = scene;
+  const { outline, warning, withinMs, sign, t } = scene;
   const aheadMs = LOOK_AHEAD * withinMs;
-  if (!hasHistory(outline, scene) || !isInReach(outline, scene, aheadMs))
+  const isFiring = warning.episode?.state === 'firing';
+  // A series that hovers near the limit is not out of danger.
+  const limit = scene.limit - (isFiring ? wobble(outline) : 0);
+  if (x >= limit) return back(outline.t);
+  const danger = { sign, limit, withinMs };
+  if (!hasHistory(outline, scene) || !isInReach(outline, danger, aheadMs))
     return (warning.last = undefined);
   const { last } = warning;
   if (scene.isStale) return last?.crossesAt;
-  const isFiring = warning.episode?.state === 'firing';
   // Only a forecast that changes nothing may be used again.
   const stands =
     last &&
@@ -62,7 +67,7 @@ function expectedCrossing(scene: Scene, x: number): number | undefined {
     t >= last.at &&
     t - last.at < STANDS.time * withinMs &&
     Math.abs(x - last.x) < STANDS.move * (limit - last.x);
-  if (!stands) warning.last = { at: t, x, crossesAt: crossingTime(outline, scene, aheadMs) };
+  if (!stands) warning.last = { at: t, x, crossesAt: crossingTime(outline, danger, aheadMs) };
   return warning.last!.crossesAt;
 }
 
@@ -131,7 +136,7 @@ function judge(
   const scene = { member, settings, outline, warning, sign, limit, withinMs, t, latest, isStale };
   const x = sign * back(outline.v);
   const isPast = x >= limit;
-  const crossesAt = isPast ? back(outline.t) : expectedCrossing(scene, x);
+  const crossesAt = expectedCrossing(scene, x);
   const { episode } = warning;
   const isFiring = episode?.state === 'firing';
   if (isFiring && x > sign * episode.value) episode.value = sign * x;
@@ -174,9 +179,16 @@ export function lookAhead(
   latest = t,
   changes?: Changes,
 ): void {
-  if (nonMeasurement(member, value)) return;
   const settings = member.settingsAt!(t);
   const outline = (member.state.memory.outline ??= newOutline());
+  if (nonMeasurement(member, value, outline.last)) return;
   if (extend(outline, t, value, bucketFor(settings.withinMs!)) && changes)
     judge(member, settings, t, latest, changes);
+}
+
+export function lookAheadOver(parts: Part[], changes?: Changes): void {
+  for (const { member, readings } of parts) {
+    const { t, v } = readings;
+    for (let i = 0; i < t.length; i++) lookAhead(member, t[i], v[i], t[t.length - 1], changes);
+  }
 }
