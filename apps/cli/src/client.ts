@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { findServer } from './data-dir.js';
 
-type Query = Record<string, string | number | boolean | string[] | undefined>;
+export type Query = Record<string, string | number | boolean | string[] | undefined>;
 
 interface Call {
   query?: Query;

@@ -1,63 +1,82 @@
-import { Controller, Post, Query, Req, ServiceUnavailableException } from '@nestjs/common';
+import { Controller, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import {
+  type Batch,
   type ImportOptions,
   type ImportReport,
+  InputError,
   LIMITS,
   importOptionsSchema,
   importReportSchema,
+  quote,
+  withMapping,
 } from '#domain';
 import { readFile } from '#formats';
-import { Logger } from '#platform';
-import { Database, StagedImport } from '#storage';
+import { Database, findMapping } from '#storage';
 import { bodyChunks } from '../http/body.js';
 import { Route } from '../http/route.js';
-import { Ingest } from '../readings/ingest.js';
+import { Importer } from './importer.js';
+import { Spool } from './spool.js';
+import { sheetsInWorker } from './workbooks.js';
 
-/** Each can hold a database connection for long, and live writes must keep theirs. */
-const IMPORTS_AT_ONCE = 6;
+const UPLOAD = {
+  access: 'write',
+  rawBody: 'application/octet-stream',
+  answer: importReportSchema,
+} as const;
 
 @Controller('api/v1/imports')
 export class ImportsController {
-  private running = 0;
-
   constructor(
     private readonly db: Database,
-    private readonly ingest: Ingest,
-    private readonly log: Logger,
+    private readonly importer: Importer,
   ) {}
 
   @Post()
-  @Route('Import a CSV or SRML file, whole or not at all', {
-    access: 'write',
-    rawBody: 'text/csv',
-    status: 201,
-    answer: importReportSchema,
-  })
-  async create(
+  @Route('Import a file. One that is refused stores nothing', { ...UPLOAD, status: 201 })
+  create(
     @Req() request: FastifyRequest,
     @Query({ schema: importOptionsSchema }) options: ImportOptions,
   ): Promise<ImportReport> {
-    if (this.running >= IMPORTS_AT_ONCE)
-      throw new ServiceUnavailableException(`${IMPORTS_AT_ONCE} imports are running. Try again.`);
-    this.running++;
-    let staged: StagedImport | undefined;
+    const { importer } = this;
+    return importer.inTurn(() =>
+      importer.staging(async (staged) => {
+        const store = async (batch: Batch) => staged.add(await importer.place(batch));
+        const { report, facts } = await this.read(request, options, store);
+        await staged.publish(options, facts);
+        return report;
+      }),
+    );
+  }
+
+  @Post('preview')
+  @Route('Show what an import would make of a file, and store nothing', UPLOAD)
+  preview(
+    @Req() request: FastifyRequest,
+    @Query({ schema: importOptionsSchema }) options: ImportOptions,
+  ): Promise<ImportReport> {
+    return this.importer.inTurn(
+      async () => (await this.read(request, options, async () => {})).report,
+    );
+  }
+
+  private async read(
+    request: FastifyRequest,
+    given: ImportOptions,
+    store: (batch: Batch) => Promise<void>,
+  ) {
+    let options = given;
+    if (given.mapping !== undefined) {
+      const mapping = await findMapping(this.db, given.mapping);
+      if (!mapping) throw new InputError(`There is no mapping ${quote(given.mapping)}`);
+      options = withMapping(given, mapping.options);
+    }
+    const spool = new Spool();
     try {
-      const { db, ingest } = this;
-      const target = (staged = await StagedImport.begin(db));
-      const report = await readFile(
-        bodyChunks(request, LIMITS.importBytes),
-        options,
-        async (batch) => {
-          await target.add({ batch, places: await ingest.series.place(batch.series, false) });
-        },
-      );
-      await target.publish(options);
-      return report;
+      const host = { store, spool: spool.keep, sheetsOf: sheetsInWorker };
+      return await readFile(bodyChunks(request, LIMITS.importBytes), options, host);
     } finally {
-      this.running--;
-      // What this fails to drop, the reconciler does.
-      await staged?.end().catch((error: unknown) => this.log.failed('Ending an import', error));
+      await spool.close();
     }
   }
 }

@@ -2,13 +2,14 @@
 import { InputError, quote } from '#domain';
 import { isArff, parseArff } from '../arff/reader.js';
 import type { Attribute, DataTable, Datum } from '../arff/table.js';
+import type { Bytes } from './bytes.js';
 import { nameOf, uniqueNames } from './names.js';
-import { commonMark, isNumber, parseNumber } from './numbers.js';
+import { MissingMarks, commonMark, isNumber, parseNumber } from './numbers.js';
 import { located } from './refusals.js';
 import { SEPARATORS, type Row, clean, filledCells, rowsOf, sampleRows } from './rows.js';
-import { type Bytes, FileText } from './text.js';
+import { FileText } from './text.js';
 
-const MISSING = /^(|\?|nan|null|na|n\/a)$/i;
+const MISSING = new MissingMarks(['?', 'nan', 'null', 'na', 'n/a']);
 
 /** The separator that gives most rows the header's width. */
 function findSeparator(head: string): string {
@@ -28,7 +29,7 @@ function isContent({ cells }: Row): boolean {
 /** A column is numeric if most of its filled cells are, and then a stray word is an error. */
 function readColumn(name: string, at: number, rows: Row[]): [Attribute, Datum[]] {
   const texts = rows.map(({ cells }) => clean(cells[at]));
-  const filled = texts.filter((text) => !MISSING.test(text));
+  const filled = texts.filter((text) => !MISSING.hasText(text));
   if (2 * filled.filter(isNumber).length <= filled.length) {
     const data = texts.map((text) => (text === '' || text === '?' ? null : text));
     const values = [...new Set(data)].filter((text) => text !== null);
@@ -37,7 +38,7 @@ function readColumn(name: string, at: number, rows: Row[]): [Attribute, Datum[]]
   const mark =
     commonMark(filled) ?? (filled.some((text) => text.includes(',')) ? 'comma' : 'point');
   const data = texts.map((text, i) => {
-    if (MISSING.test(text)) return null;
+    if (MISSING.hasText(text)) return null;
     const value = parseNumber(text, mark);
     if (!Number.isNaN(value)) return value;
     const cause = `${quote(text)} is not a number like the others; write ? for a missing value`;

@@ -54,15 +54,18 @@ export function commonMark(texts: string[]): DecimalMark | undefined {
   return 2 * commas === marks.length ? marks[0] : 2 * commas > marks.length ? 'comma' : 'point';
 }
 
-const MISSING_MARKS = ['', 'nan', 'null', 'mm', '?', '#-1', '-9999'];
+// prettier-ignore
+export const MISSING_MARKS = [
+  'nan', 'null', 'none', 'undefined', 'na', 'n/a', '#n/a', '\\n', 'mm', '?', '-', '--', '---', '#-1', '-9999',
+];
 
 /** What stands for "no reading". Letter case is ignored, and `-9999` also covers `-9999.0`. */
 export class MissingMarks {
   private readonly texts: Set<string>;
   private readonly values: number[];
 
-  constructor(extra: string[]) {
-    const marks = [...MISSING_MARKS, ...extra.map((mark) => mark.trim().toLowerCase())];
+  constructor(given: string[]) {
+    const marks = given.map((mark) => mark.trim().toLowerCase());
     this.texts = new Set(marks);
     this.values = marks.map((mark) => parseNumber(mark, 'point')).filter(Number.isFinite);
   }

@@ -1,10 +1,13 @@
 import { InputError, LIMITS, quote } from '#domain';
 
+export function placeOf(line: number, column?: string): string {
+  return column === undefined ? `line ${line}` : `line ${line}, column ${quote(column)}`;
+}
+
 /** Puts the place in front of a refusal that was raised without one. */
 export function located(error: unknown, line: number, column?: string): unknown {
   if (!(error instanceof InputError)) return error;
-  const place = column === undefined ? `line ${line}` : `line ${line}, column ${quote(column)}`;
-  return new InputError(`${place}: ${error.message}`, error.kind);
+  return new InputError(`${placeOf(line, column)}: ${error.message}`, error.kind);
 }
 
 /** Names for a message, cut short so that a very wide file cannot flood it. */

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { InputError, LIMITS } from '#domain';
 import { lineTooLong } from './refusals.js';
-import { countLineEnds } from './text.js';
+import { type FileText, type Pieces, countLineEnds } from './text.js';
 
 export const SEPARATORS = [',', ';', '\t', '|'];
 
@@ -10,6 +10,19 @@ export interface Row {
   line: number;
   cells: string[];
 }
+
+/** A file as rows of cells, whatever it was stored as. */
+export interface RowSource {
+  /** A space for aligned columns. */
+  separator: string;
+  /** The first rows. */
+  head: Row[];
+  /** The rows from the start, for as far as it is cheap to look ahead. */
+  peek(): AsyncIterable<Row[]>;
+  read(): AsyncIterable<Row[]>;
+}
+
+export type Splitter = (pieces: Pieces) => AsyncIterable<Row[]>;
 
 /** A cell's text. After a space, as in `1, "a"`, the CSV parser leaves the quotes on. */
 export function clean(cell = ''): string {
@@ -49,10 +62,7 @@ export function checkLength({ line, cells }: Row): void {
 }
 
 /** Streams the rows of delimited text, some thousands at a time. */
-export async function* rowsOf(
-  pieces: AsyncIterable<string>,
-  separator: string,
-): AsyncGenerator<Row[]> {
+export async function* rowsOf(pieces: Pieces, separator: string): AsyncGenerator<Row[]> {
   let rest = '';
   let line = 1;
   const take = (piece: string, more: boolean): Row[] => {
@@ -70,4 +80,26 @@ export async function* rowsOf(
   };
   for await (const piece of pieces) yield take(piece, true);
   yield take('', false);
+}
+
+export async function rowSource(
+  text: FileText,
+  separator: string,
+  split: Splitter,
+  head?: Row[],
+): Promise<RowSource> {
+  const pages = head ? [head] : [];
+  if (!head) for await (const rows of split([await text.head()])) pages.push(rows);
+  async function* peek() {
+    for await (const rows of split(text.peek())) {
+      yield rows;
+      if (text.isFull) return;
+    }
+  }
+  return { separator, head: pages.flat(), peek, read: () => split(text.read()) };
+}
+
+export async function delimited(text: FileText, separator: string): Promise<RowSource> {
+  const head = sampleRows(await text.head(), separator);
+  return rowSource(text, separator, (pieces) => rowsOf(pieces, separator), head);
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { importOptionsSchema } from '#domain';
 import { readFile } from './index.js';
-import { lines, minute, read } from './testing.js';
+import { hostFor, lines, minute, read } from './testing.js';
 
 describe('streaming', () => {
   it('gives back any readings, wherever the bytes are cut', async () => {
@@ -44,7 +44,27 @@ describe('streaming', () => {
     );
   });
 
-  it('reads no further than the batch that is being stored', async () => {
+  it('counts repeated times as a set would, in any order', async () => {
+    const stretch = fc.tuple(
+      fc.nat(60),
+      fc.integer({ min: -3, max: 3 }),
+      fc.integer({ min: 1, max: 12 }),
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.array(stretch, { minLength: 1 }), async (stretches) => {
+        const times = stretches.flatMap(([start, step, length]) =>
+          Array.from({ length }, (_, i) => start + i * step),
+        );
+        const { report } = await read(
+          `time,v\n${lines(times.length, (i) => `${minute(times[i])},1`)}`,
+        );
+        const { size } = new Set(times);
+        expect(report).toMatchObject({ readings: size, duplicated: times.length - size });
+      }),
+    );
+  });
+
+  it('reads at most one batch beyond the one that is being stored', async () => {
     let sent = 0;
     async function* file() {
       yield Buffer.from('time,a,b,c,d,e,f,g,h,i,j\n');
@@ -53,12 +73,16 @@ describe('streaming', () => {
       }
     }
     const sentAtStore: number[] = [];
-    const report = await readFile(file(), importOptionsSchema.parse({}), async () => {
-      await new Promise((resolve) => setTimeout(resolve, 20));
-      sentAtStore.push(sent);
-    });
+    const { report } = await readFile(
+      file(),
+      importOptionsSchema.parse({}),
+      hostFor(async () => {
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        sentAtStore.push(sent);
+      }),
+    );
     expect(report.readings).toBe(600_000);
     expect(sentAtStore).toHaveLength(3);
-    expect(sentAtStore[0]).toBeLessThan(30);
+    expect(sentAtStore[0]).toBeLessThan(55);
   });
 });

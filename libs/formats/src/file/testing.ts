@@ -1,6 +1,8 @@
 // Shared by this folder's tests.
+import { Readable } from 'node:stream';
+import { arrayBuffer } from 'node:stream/consumers';
 import { InputError, formatSeries, importOptionsSchema, type Batch } from '#domain';
-import { readFile } from './index.js';
+import { type FileHost, readFile, sheetsOf } from './index.js';
 
 export type Query = Record<string, string | string[]>;
 export type Readings = Record<string, string[]>;
@@ -9,6 +11,10 @@ async function* chunks(bytes: Uint8Array, sizes: number[]) {
   for (let at = 0, i = 0; at < bytes.length; i++) {
     yield bytes.subarray(at, (at += sizes[i % sizes.length]));
   }
+}
+
+export function hostFor(store: FileHost['store']): FileHost {
+  return { store, sheetsOf, spool: (bytes) => arrayBuffer(Readable.from(bytes)) };
 }
 
 /** Each series' readings in row order, as `2024-01-31T10:00:00=1.5` in UTC. */
@@ -21,7 +27,7 @@ export async function read(file: string | Uint8Array, query: Query = {}, sizes =
     }
   };
   const bytes = chunks(Buffer.from(file), sizes);
-  return { report: await readFile(bytes, importOptionsSchema.parse(query), store), readings };
+  return { ...(await readFile(bytes, importOptionsSchema.parse(query), hostFor(store))), readings };
 }
 
 /** The message with which the file is refused. */

@@ -1,43 +1,23 @@
 import { encodingExists, getDecoder } from 'iconv-lite';
 import { detect } from 'jschardet';
 import { InputError, LIMITS, quote } from '#domain';
+import { type Bytes, PIECE_BYTES, evenPieces } from './bytes.js';
+import { lineTooLong } from './refusals.js';
 
-export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-
-const PIECE_BYTES = 64 * 1024;
 const HEAD_LINES = 500;
-const ENCODINGS = ['ascii', 'UTF-8', 'UTF-8-SIG', 'UTF-16', 'UTF-16LE', 'UTF-16BE', 'windows-1252'];
-
-/** Pieces of one size, so that what is inferred from a file never depends on how it arrived. */
-async function* evenPieces(bytes: Bytes): AsyncGenerator<Uint8Array> {
-  let piece = new Uint8Array(PIECE_BYTES);
-  let length = 0;
-  for await (const chunk of bytes) {
-    for (let at = 0; at < chunk.length;) {
-      const part = chunk.subarray(at, at + PIECE_BYTES - length);
-      piece.set(part, length);
-      at += part.length;
-      length += part.length;
-      if (length < PIECE_BYTES) continue;
-      yield piece;
-      piece = new Uint8Array(PIECE_BYTES);
-      length = 0;
-    }
-  }
-  yield piece.subarray(0, length);
-}
+/** How much text may be held while looking ahead. */
+const PEEK_LENGTH = 64 * 1024 * 1024;
+const ENCODINGS = ['UTF-8', 'UTF-16', 'UTF-16LE', 'UTF-16BE', 'windows-1252'];
 
 function decoderFor(start: Uint8Array, given?: string) {
   const name = given ?? detect(start, { detectEncodings: ENCODINGS }).encoding;
   if (name === null) {
     throw new InputError(
-      'this is a binary file, not text; save a workbook as CSV, or unpack an archive, first. ' +
-        'If it is text, give its --encoding',
+      'this is a binary file of no known format; save an old .xls workbook as .xlsx or CSV. If it is text, give its --encoding',
       'unsupported',
     );
   }
-  const encoding = name.replace(/^(ascii|UTF-8-SIG)$/, 'utf-8');
-  if (encodingExists(encoding)) return getDecoder(encoding);
+  if (encodingExists(name)) return getDecoder(name);
   throw new InputError(`--encoding ${quote(name)} is not a known encoding`);
 }
 
@@ -59,15 +39,38 @@ export function countLineEnds(text: string): number {
   return count;
 }
 
+export type Pieces = AsyncIterable<string> | Iterable<string>;
+
+/** Pieces that each end with a line, and the number of each one's first line. */
+export async function* wholeLines(pieces: Pieces): AsyncGenerator<[text: string, line: number]> {
+  let rest = '';
+  let line = 1;
+  for await (const piece of pieces) {
+    const end = piece.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      yield [rest + piece.slice(0, end - 1), line];
+      line += countLineEnds(piece);
+      rest = '';
+    }
+    rest += piece.slice(end);
+    if (rest.length > LIMITS.lineBytes) throw lineTooLong(line, 'look for missing line ends');
+  }
+  if (rest !== '') yield [rest, line];
+}
+
 /** A file's text, whose start can be looked at any number of times before it is read once. */
 export class FileText {
-  /** How much has been looked at. */
-  heldLength = 0;
+  private heldLength = 0;
   private readonly source: AsyncGenerator<string, void>;
   private readonly held: string[] = [];
 
   constructor(bytes: Bytes, encoding?: string) {
     this.source = decode(bytes, encoding);
+  }
+
+  /** Whether looking further ahead would hold too much. */
+  get isFull(): boolean {
+    return this.heldLength > PEEK_LENGTH;
   }
 
   /** Enough whole lines to tell the format and find a header. */

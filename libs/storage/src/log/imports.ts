@@ -1,8 +1,16 @@
 // An import is staged in the log, unseen, and then published whole or not at all.
-import { HOUR, InputError, type Series, firstAtOrAfter, formatSeries } from '#domain';
+import {
+  HOUR,
+  InputError,
+  type Series,
+  type SeriesFacts,
+  formatSeries,
+  isSameUnit,
+  quote,
+} from '#domain';
 import type { Database } from '../database.js';
-import { readRanges } from '../read.js';
-import { seriesByIds } from '../series.js';
+import { addFlags, clearFlags } from '../review/flags.js';
+import { SERIES_COLUMNS } from '../series.js';
 import { type Sql, lock, rowSet } from '../sql.js';
 import {
   ENTRY_COLUMNS,
@@ -11,23 +19,21 @@ import {
   decodeEntry,
   toEntries,
 } from './entries.js';
-import { type Grouped, readingsAt } from './grouping.js';
+import { Changes, type OnOverlap, findOverlaps } from './overlaps.js';
+
+export type { PlacedBatch };
 
 const ENTRIES = rowSet('e', ENTRY_COLUMNS);
-/** More changes than this are not a file that repeats some of its own times. */
-const TRACKED_CHANGES = 200_000;
+const IMPORTED = rowSet('i', { id: 'int4', last: 'int8', new_unit: 'text' });
 
-interface Change {
-  series: Series;
-  t: number;
-  stored: number;
-  imported: number;
-}
+type StoredSeries = Series & { importedAt: number | null; storedUnit: string | null };
 
 export class StagedImport {
+  /** Readings staged. A time that one batch repeats counts once. */
+  readings = 0;
   private batches = 0;
-  /** By series id. */
-  private readonly lastTimes = new Map<number, number>();
+  /** By each series' key. */
+  private readonly spans = new Map<string, { id: number; first: number; last: number }>();
 
   private constructor(
     private readonly db: Database,
@@ -43,39 +49,55 @@ export class StagedImport {
 
   async add(placed: PlacedBatch): Promise<void> {
     const { batch, places } = placed;
-    const lasts = places.map(() => -Infinity);
-    for (let i = 0; i < batch.length; i++)
-      lasts[batch.index[i]] = Math.max(lasts[batch.index[i]], batch.t[i]);
-    places.forEach((place, s) => {
-      if (place && lasts[s] > (this.lastTimes.get(place.id) ?? -Infinity))
-        this.lastTimes.set(place.id, lasts[s]);
+    const spans = batch.series.map(({ key }, s) => {
+      const span = this.spans.get(key) ?? {
+        id: places[s]?.id ?? 0,
+        first: Infinity,
+        last: -Infinity,
+      };
+      if (places[s]) this.spans.set(key, span);
+      return span;
     });
+    for (let i = 0; i < batch.length; i++) {
+      const span = spans[batch.index[i]];
+      if (batch.t[i] < span.first) span.first = batch.t[i];
+      if (batch.t[i] > span.last) span.last = batch.t[i];
+    }
+    const entries = toEntries([placed]);
+    for (const { count } of entries) this.readings += count;
     await this.db.query(
       `WITH touched AS (UPDATE imports SET touched_at = now_ms() WHERE id = ${ENTRIES.param(1)})
        INSERT INTO write_log (import_id, import_batch, backfill, ${ENTRIES.names})
        SELECT ${ENTRIES.param(1)}, ${ENTRIES.param(2)}, true, ${ENTRIES.names} FROM ${ENTRIES.from}`,
-      [...ENTRIES.values(toEntries([placed])), this.id, this.batches++],
+      [...ENTRIES.values(entries), this.id, this.batches++],
     );
   }
 
-  /** Without `overwrite`, throws an `InputError` rather than change a stored value. */
-  publish({ overwrite }: { overwrite: boolean }): Promise<void> {
+  /** Without `overwrite`, throws an `InputError` rather than change a stored value or unit. */
+  async publish({ overwrite }: { overwrite: boolean }, facts: SeriesFacts[] = []): Promise<void> {
+    // A long check must not hold up other imports, so under the lock only what they changed is checked again.
+    const checked = overwrite ? [] : await this.storedSeries(this.db);
+    await this.refuseChanges(this.db, checked, facts);
+    const versions = new Map(checked.map(({ id, importedAt }) => [id, importedAt]));
+    await this.publishAfter(facts, async (tx) => {
+      if (overwrite) return;
+      const stored = await this.storedSeries(tx);
+      const changed = stored.filter(({ id, importedAt }) => versions.get(id) !== importedAt);
+      await this.refuseChanges(tx, changed, facts);
+    });
+  }
+
+  /** Publishes in the transaction of `check`, which runs while no other import can be published. */
+  publishAfter<T>(facts: SeriesFacts[], check: (tx: Sql) => Promise<T>): Promise<T> {
     return this.db.transaction(async (tx) => {
       // One at a time, or two stations' files could each pass the check and then collide.
       await lock(tx, 'publishImport');
       const kept = await tx.query('SELECT FROM imports WHERE id = $1 FOR UPDATE', [this.id]);
       if (kept.length === 0)
         throw new InputError('The upload stalled for too long. Send it again.');
-      if (!overwrite) await this.refuseChanges(tx);
-      // In the order that writers lock series in.
-      await tx.query(
-        `UPDATE series s SET imported_at = now_ms(), imported_until = greatest(imported_until, least(n.last, now_ms()))
-         FROM (
-           SELECT id, last FROM series JOIN unnest($1::int4[], $2::int8[]) i(id, last) USING (id)
-           ORDER BY key_hash FOR NO KEY UPDATE OF series
-         ) n WHERE s.id = n.id`,
-        [[...this.lastTimes.keys()], [...this.lastTimes.values()]],
-      );
+      const result = await check(tx);
+      await this.saveFlags(tx, facts);
+      await this.markSeries(tx, facts);
       await tx.query(
         `WITH taken AS MATERIALIZED (
            SELECT partition, take_seqs(partition, count(*)) - count(*) AS before
@@ -88,6 +110,7 @@ export class StagedImport {
          FROM staged s WHERE l.import_id = $1 AND (l.import_batch, l.partition) = (s.import_batch, s.partition)`,
         [this.id],
       );
+      return result;
     });
   }
 
@@ -96,53 +119,88 @@ export class StagedImport {
     await this.db.query('DELETE FROM imports WHERE id = $1', [this.id]);
   }
 
-  private async refuseChanges(tx: Sql): Promise<void> {
-    const changes = new Map<string, Change>();
-    for (let batch = 0; batch < this.batches && changes.size < TRACKED_CHANGES; batch++) {
-      const rows = await tx.query<EntryData>(
+  /** Those of its series that may have readings already. */
+  storedSeries(db: Sql): Promise<StoredSeries[]> {
+    return db.query<StoredSeries>(
+      `SELECT ${SERIES_COLUMNS}, imported_at AS "importedAt", unit AS "storedUnit" FROM series
+       WHERE id = ANY($1) AND (live OR imported_at IS NOT NULL)`,
+      [Array.from(this.spans.values(), ({ id }) => id)],
+    );
+  }
+
+  /** Visits, in row order, each time that these series already have. */
+  async findOverlaps(
+    db: Sql,
+    series: Series[],
+    visit: OnOverlap,
+    isDone = () => false,
+  ): Promise<void> {
+    const wanted = new Map(series.map((one) => [one.id, one]));
+    for (let batch = 0; batch < this.batches && wanted.size > 0 && !isDone(); batch++) {
+      const rows = await db.query<EntryData>(
         `SELECT count, series_ids, starts, times, vals FROM write_log
          WHERE import_id = $1 AND import_batch = $2`,
         [this.id, batch],
       );
-      for (const row of rows) await findChanges(tx, decodeEntry(row), changes);
+      for (const row of rows) await findOverlaps(db, decodeEntry(row), wanted, visit);
     }
-    const [first] = changes.values();
-    if (!first) return;
-    const count = changes.size < TRACKED_CHANGES ? changes.size : `at least ${changes.size}`;
-    throw new InputError(
-      `This file would change stored values (${count}), such as ${formatSeries(first.series)} at ` +
-        `${new Date(first.t).toISOString()} from ${first.stored} to ${first.imported}. If it is another ` +
-        `station's, tell them apart with --tag station=NAME. To replace the values, give --overwrite.`,
-      'conflict',
+  }
+
+  private async refuseChanges(
+    db: Sql,
+    stored: StoredSeries[],
+    facts: SeriesFacts[],
+  ): Promise<void> {
+    const units = new Map(facts.map(({ key, unit }) => [this.spans.get(key.key)?.id, unit]));
+    for (const series of stored) {
+      const unit = units.get(series.id);
+      if (!unit || !series.storedUnit || isSameUnit(unit, series.storedUnit)) continue;
+      throw new InputError(
+        `${formatSeries(series)} is stored in ${quote(series.storedUnit)}, but this file gives it in ${quote(unit)}. ` +
+          'Keep them apart with --tag or --rename. If both mean the same, give --overwrite.',
+        'conflict',
+      );
+    }
+    const changes = new Changes();
+    await this.findOverlaps(db, stored, changes.note, () => changes.isFull);
+    changes.refuseAny('file', '--tag station=NAME');
+  }
+
+  /** A file's flags replace those of an earlier copy, as when provisional values have been approved. */
+  private async saveFlags(tx: Sql, facts: SeriesFacts[]): Promise<void> {
+    const flagged = facts.flatMap(({ key, flags }) =>
+      flags ? [{ ...this.spans.get(key.key)!, flags }] : [],
+    );
+    if (flagged.length === 0) return;
+    await clearFlags(
+      tx,
+      flagged.map(({ id, first, last }) => ({ seriesId: id, from: first, to: last + 1 })),
+    );
+    await addFlags(
+      tx,
+      flagged.flatMap(({ id, flags }) =>
+        flags.map((range) => ({ ...range, seriesId: id, rejects: false })),
+      ),
     );
   }
-}
 
-async function findChanges(tx: Sql, staged: Grouped, changes: Map<string, Change>): Promise<void> {
-  const byId = new Map((await seriesByIds(tx, staged.ids)).map((series) => [series.id, series]));
-  const ranges = staged.ids.map((id, i) => ({
-    series: byId.get(id)!,
-    from: staged.t[staged.starts[i]],
-    to: staged.t[staged.starts[i + 1] - 1] + 1,
-  }));
-  let i = 0;
-  for await (const { series, readings: stored } of readRanges(tx, ranges)) {
-    const { t, v } = readingsAt(staged, i++);
-    for (let n = 0, at = 0; n < t.length && at < stored.t.length; n++) {
-      if (stored.t[at] < t[n]) at = firstAtOrAfter(stored.t, t[n]);
-      if (stored.t[at] !== t[n]) continue;
-      const change = stored.v[at] !== v[n];
-      // A later row of the file for the same time decides, so it can also undo a change.
-      if (change)
-        changes.set(`${series.id} ${t[n]}`, {
-          series,
-          t: t[n],
-          stored: stored.v[at],
-          imported: v[n],
-        });
-      else if (changes.size > 0) changes.delete(`${series.id} ${t[n]}`);
-      at++;
-    }
+  private async markSeries(tx: Sql, facts: SeriesFacts[]): Promise<void> {
+    const units = new Map(facts.map(({ key, unit }) => [key.key, unit]));
+    const rows = Array.from(this.spans, ([key, { id, last }]) => ({
+      id,
+      last,
+      new_unit: units.get(key),
+    }));
+    // In the order that writers lock series in. `imported_at` always moves, as `publish` watches it.
+    await tx.query(
+      `UPDATE series s SET imported_at = greatest(now_ms(), imported_at + 1), unit = coalesce(new_unit, unit),
+         imported_until = greatest(imported_until, least(n.last, now_ms()))
+       FROM (
+         SELECT id, last, new_unit FROM series JOIN ${IMPORTED.from} USING (id)
+         ORDER BY key_hash FOR NO KEY UPDATE OF series
+       ) n WHERE s.id = n.id`,
+      IMPORTED.values(rows.filter(({ last }) => last > -Infinity)),
+    );
   }
 }
 

@@ -1,147 +1,204 @@
-import { InputError, quote, type ImportOptions } from '#domain';
+import { type Tags, quote, tagsSchema } from '#domain';
+import { Refusal } from '../../parsed.js';
 import { nameOf } from '../names.js';
-import { isNumber, type MissingMarks } from '../numbers.js';
 import type { FileSeries, Output } from '../output.js';
-import { listOf, located } from '../refusals.js';
+import { listOf, located, placeOf } from '../refusals.js';
 import { clean, filledCells, type Row } from '../rows.js';
-import type { Columns } from './columns.js';
-import { labelOf } from './repeats.js';
+import { type Columns, type TableSettings, type Value, assignColumns } from './columns.js';
+import { Labels, twoSources } from './labels.js';
+import type { Layout } from './layout.js';
 import type { Source, Sources } from './sources.js';
 import type { Times } from './times.js';
 
+function parseTags(text: string): Tags {
+  try {
+    return tagsSchema.parse(JSON.parse(text));
+  } catch {
+    throw new Refusal(`${quote(text)} is not a JSON object of tags`);
+  }
+}
+
+/** A source, with its series for each column of values. */
+interface Entry {
+  source: Source;
+  series: FileSeries[];
+}
+
 /** Reads the data rows below one header. */
 export class Block {
+  readonly columns: Columns;
+  private readonly labels: Labels;
   private readonly keyPositions: number[];
-  private readonly byKey = new Map<string, { source: Source; series: FileSeries[] }>();
+  private readonly byKey = new Map<string, Entry>();
+  private last?: { cells: string[]; entry: Entry };
+  private readonly row: Float64Array;
   private shortRows = 0;
   private firstShortLine = 0;
-  private labelCells: string[] = [];
-  private label = '';
 
   constructor(
-    readonly columns: Columns,
-    private readonly times: Times,
+    readonly layout: Layout,
+    readonly times: Times,
     private readonly sources: Sources,
-    private readonly marks: MissingMarks,
-    private readonly options: ImportOptions,
+    private readonly settings: TableSettings,
     private readonly output: Output,
   ) {
-    this.keyPositions = columns.tags.map(({ at }) => at);
-    if (columns.series !== undefined) this.keyPositions.push(columns.series);
+    const columns = (this.columns = assignColumns(layout, times.columns.positions, settings));
+    this.labels = new Labels(columns);
+    this.keyPositions = [
+      ...columns.tags.map(({ at }) => at),
+      columns.series,
+      columns.allTags,
+    ].filter((at) => at !== undefined);
+    this.row = new Float64Array(columns.values.length);
   }
 
-  /** False when the row has no time, and so is no data row. */
-  read(row: Row): boolean {
+  /** A row with no time is no data row, and is left to the caller. */
+  read(row: Row): 'read' | 'refused' | 'no time' {
     const { line, cells } = row;
     const { names, values } = this.columns;
     let at: number | undefined = this.times.columns.positions[0];
     try {
-      if (!this.times.parse(cells)) return false;
-      const { source, series } = this.sourceOf(cells);
-      const t = this.times.toUtc(source.timeline, line);
+      if (!this.times.parse(cells)) return 'no time';
       at = undefined;
       if (cells.length !== names.length) this.checkWidth(row);
-
-      let stored = false;
+      const entry = this.entryOf(cells);
+      at = this.times.columns.positions[0];
+      const t = this.times.toUtc(entry.source.timeline, line);
       for (let i = 0; i < values.length; i++) {
         at = values[i].at;
-        const value = values[i].column.read(cells[at] ?? '', line);
-        if (Number.isNaN(value)) continue;
-        this.output.add((series[i] ??= this.newSeries(source, values[i])), t, value);
-        stored = true;
+        this.row[i] = values[i].column.read(cells[at] ?? '', line);
       }
       at = undefined;
-      if (stored) source.repeats.add(t, this.options.keepLast ? '' : this.labelOf(cells), line);
-      return true;
+      this.store(row, entry, t);
+      return 'read';
     } catch (error) {
-      throw located(error, line, at === undefined ? undefined : names[at]);
+      const column = at === undefined ? undefined : names[at];
+      if (!(error instanceof Refusal)) throw located(error, line, column);
+      this.output.refuse(line, `${placeOf(line, column)}: ${error.cause}`);
+      return 'refused';
     }
   }
 
   /** Reports what was left out or assumed. */
   finish(): void {
-    const { names, values, tags, series, unread } = this.columns;
-    const note = (what: string, list: string[]) => {
-      if (list.length > 0) this.output.note(`${what}: ${listOf(list)}.`);
+    const { output } = this;
+    const { names, values, tags, series, allTags } = this.columns;
+    const roles: Parameters<typeof output.columns.set>[1][] = names.map(() => 'left out');
+    for (const at of this.times.columns.positions) roles[at] = 'time';
+    for (const at of this.keyPositions) roles[at] = at === series ? 'metric' : 'tag';
+    for (const { at, column, unitAt, flagsAt } of values) {
+      if (column.doubt) output.note(column.doubt);
+      if (column.isText) continue;
+      output.missing.absorb(column.missing);
+      output.refused.absorb(column.words);
+      roles[at] = 'readings';
+      if (unitAt !== undefined) roles[unitAt] = 'unit';
+      if (flagsAt !== undefined) roles[flagsAt] = 'flags';
+    }
+    names.forEach((name, at) => output.columns.set(name, roles[at]));
+
+    const note = (what: string, list: { name: string }[]) => {
+      if (list.length > 0) output.note(`${what}: ${listOf(list.map(({ name }) => name))}.`);
     };
-    const columns = values.map(({ column }) => column);
-    const unfilled = columns.filter((column) => column.numbers === 0);
-    const namesOf = (list: { name: string }[]) => list.map(({ name }) => name);
-    note('Columns of text, left out', namesOf(unfilled.filter((column) => column.text)));
-    note('Columns with no readings', namesOf(unfilled.filter((column) => !column.text)));
-    note('Columns read as tags', namesOf(tags));
-    note('Metrics are named by the column', series === undefined ? [] : [names[series]]);
-    if (unread.includes(0) && names[0] === '') {
-      this.output.note('The first column has no name and was left out.');
-    }
-    for (const column of columns) {
-      if (!column.text) this.output.missing += column.missing;
-      if (column.doubt) this.output.note(column.doubt);
-    }
+    const unfilled = values.map(({ column }) => column).filter(({ numbers }) => numbers === 0);
+    note(
+      'Columns of text, left out',
+      unfilled.filter(({ isText }) => isText),
+    );
+    note(
+      'Columns with no readings',
+      unfilled.filter(({ isText }) => !isText),
+    );
+    note('Columns read as tags', tags);
+    if (series !== undefined && allTags === undefined)
+      note('Metrics are named by the column', [{ name: names[series] }]);
     if (this.shortRows > 0) {
-      this.output.note(
+      output.note(
         `Rows with fewer cells than the header, read as if the last were empty: ${this.shortRows}, first on line ${this.firstShortLine}.`,
       );
+    }
+  }
+
+  private store({ line, cells }: Row, { source, series }: Entry, t: number): void {
+    const { output, columns } = this;
+    const label = this.settings.options.keepLast ? '' : this.labels.of(cells);
+    for (let i = 0; i < columns.values.length; i++) {
+      const { unitAt, flagsAt } = columns.values[i];
+      const value = this.row[i];
+      const flag = flagsAt === undefined ? undefined : this.flagOf(cells[flagsAt]);
+      if (Number.isNaN(value) && !flag) continue;
+      const one = (series[i] ??= this.newSeries(source, columns.values[i]));
+      if (flag !== undefined) output.flag(one, t, flag);
+      if (Number.isNaN(value)) continue;
+      if (unitAt !== undefined) output.setUnit(one, this.textOf(cells[unitAt]));
+
+      const earlier = output.add(one, t, value, label);
+      if (earlier === label) output.duplicated.add(line);
+      else if (earlier !== undefined) {
+        throw twoSources('an earlier row has the same time but differs', earlier, label);
+      } else if (one.seen.isUnsure && one.seen.otherLabel !== undefined) {
+        const trouble =
+          'the rows are out of time order, and too many to check for ones that share a time but differ';
+        throw twoSources(trouble, one.seen.otherLabel, label);
+      }
     }
   }
 
   private checkWidth({ line, cells }: Row): void {
     const width = this.columns.names.length;
     if (cells.length < width) {
+      // Between spaces, nothing shows which cell is the empty one.
+      if (this.settings.separator === ' ')
+        throw new Refusal(`the row has ${cells.length} cells, but the header has ${width}`);
       this.shortRows++;
       this.firstShortLine ||= line;
     }
     const [extra] = filledCells(cells.slice(width));
     if (extra === undefined) return;
-    throw new InputError(
+    throw new Refusal(
       `${quote(extra)} lies beyond the header's ${width} columns; name its column, or quote ` +
         'cells that hold the separator, such as numbers with decimal commas',
     );
   }
 
-  private sourceOf(cells: string[]) {
+  /** An export's names are exact. */
+  private textOf(cell = ''): string {
+    if (cell === '' || this.columns.allTags === undefined) return cell && nameOf(cell);
+    return this.settings.dialect.isGuarded ? cell.replace(/^'(?=[=+\-@\t\r\n'])/, '') : cell;
+  }
+
+  private flagOf(cell = ''): string {
+    const text = this.columns.allTags === undefined ? clean(cell) : this.textOf(cell);
+    return /^(null|nan?|none)$/i.test(text) ? '' : text;
+  }
+
+  private entryOf(cells: string[]): Entry {
+    const { last, keyPositions } = this;
+    let isSame = last !== undefined;
+    for (const at of keyPositions) isSame &&= cells[at] === last!.cells[at];
+    if (isSame) return last!.entry;
+
     let key = '';
-    for (const at of this.keyPositions) key += `${cells[at]}\0`;
+    for (const at of keyPositions) key += `${cells[at]}\0`;
     let entry = this.byKey.get(key);
     if (!entry) {
-      const { tags, series } = this.columns;
+      const { tags, series, allTags } = this.columns;
+      const name = series === undefined ? undefined : this.textOf(cells[series]);
+      if (name === '') throw new Refusal('the row has no series name');
       const pairs = tags.map(({ name, at }) => [name, nameOf(cells[at])] as const);
-      const source = this.sources.get(
-        series === undefined ? undefined : nameOf(cells[series]),
-        Object.fromEntries(pairs.filter(([, value]) => value !== '')),
-      );
-      entry = { source, series: [] };
+      const own = Object.fromEntries(pairs.filter(([, value]) => value !== ''));
+      const packed = allTags === undefined ? {} : parseTags(cells[allTags] ?? '');
+      entry = { source: this.sources.get(name, { ...packed, ...own }, this.times), series: [] };
       this.byKey.set(structuredClone(key), entry);
     }
+    this.last = { cells, entry };
     return entry;
   }
 
-  private newSeries({ name, tags }: Source, { isMain, column }: Columns['values'][number]) {
-    if (name === undefined) return this.output.series(column.name, tags);
-    if (name === '') throw new InputError('the row has a reading but no series name');
-    return this.output.series(isMain ? name : `${name}_${column.name}`, tags);
-  }
-
-  /** The row's text outside its tags. It seldom changes, so the last one is kept. */
-  private labelOf(cells: string[]): string {
-    const { names, values, ids, unread } = this.columns;
-    const last = this.labelCells;
-    const isText = (cell = '') => !isNumber(clean(cell)) && !this.marks.hasText(clean(cell));
-    let same = last.length > 0;
-    for (const { at, column } of values) same &&= !column.text || cells[at] === last[at];
-    for (const at of ids) same &&= cells[at] === last[at];
-    for (const at of unread) {
-      same &&= cells[at] === last[at] || (!isText(cells[at]) && !isText(last[at]));
-    }
-    if (same) return this.label;
-
-    const texts = values.filter(({ column }) => column.text).map(({ at }) => at);
-    const positions = [...ids, ...texts, ...unread.filter((at) => isText(cells[at]))];
-    this.labelCells = cells;
-    return (this.label = labelOf(
-      positions
-        .map((at): [string, string] => [names[at], nameOf(cells[at])])
-        .filter(([, cell]) => !this.marks.hasText(cell)),
-    ));
+  private newSeries({ name, tags }: Source, { isMain, column, unit }: Value): FileSeries {
+    const metric = name === undefined ? column.name : isMain ? name : `${name}_${column.name}`;
+    const series = this.output.series(metric, tags);
+    this.output.setUnit(series, unit);
+    return series;
   }
 }

@@ -1,33 +1,65 @@
 // Gives each column below one header its role.
 import { InputError, quote, type ImportOptions } from '#domain';
 import { isWanted, nameOf, uniqueNames } from '../names.js';
-import { commonMark, isNumber, type MissingMarks } from '../numbers.js';
+import { MISSING_MARKS, MissingMarks, commonMark, isNumber } from '../numbers.js';
 import { checkColumnsExist } from '../refusals.js';
 import { clean, type Row } from '../rows.js';
+import type { Dialect } from './dialect.js';
+import { type Layout, isUnits } from './layout.js';
+import { isUnit, unitInName } from './units.js';
 import { ValueColumn } from './value-column.js';
+
+export interface Value {
+  at: number;
+  /** In a long table, the main column's metric is the series name; others add their own name. */
+  isMain: boolean;
+  column: ValueColumn;
+  unit?: string;
+  /** The columns that give each row's unit and quality flags. */
+  unitAt?: number;
+  flagsAt?: number;
+}
 
 export interface Columns {
   names: string[];
   /** In a long table, the column that names each row's metric. */
   series?: number;
   tags: { at: number; name: string }[];
-  /** In a long table, the main column's metric is the series name; others add their own name. */
-  values: { at: number; isMain: boolean; column: ValueColumn }[];
+  /** In Stillwell's own exports, the column that holds all tags as JSON. */
+  allTags?: number;
+  values: Value[];
   /** Columns whose every cell may tell rows apart, and unread ones whose text may. */
   ids: number[];
   unread: number[];
+  marks: MissingMarks;
 }
 
+export interface TableSettings {
+  separator: string;
+  dialect: Dialect;
+  options: ImportOptions;
+}
+
+interface Column {
+  name: string;
+  at: number;
+  texts: string[];
+}
+
+const SAMPLE_CELLS = 20_000;
 const TAG_NAME =
   /^(station|site|host|hostname|instance|room|device|sensor|location|node|logger|series)([ _-]?(id|no|code|number))?$/i;
 const ID_NAME =
   /(?<![A-Za-z])(id|ID)$|[a-z_]I[dD]$|^Id$|[Ss]erial|^([Ww]ell|[Pp]robe|[Cc]hannel|[Mm]eter)$/;
+const ROW_NUMBER_NAME = /^(|#|RECORD|Unnamed: 0)$/;
 const VALUE_NAME = /^_?(value|val|reading|result|wert|valeur|valor)$/i;
 const SERIES_NAMES = [
   /^_?(metric|variable|parameter|field)([ _]?name)?$/i,
   /^_?(series|measurement)([ _]?name)?$/i,
   /^(name|sensor|channel)$/i,
 ];
+const FLAGS_NAME =
+  /^(?:(?:f|q|qc|qf|flag)_(.+)|(.*?)[_ .-]?(?:cd|qual|qualifiers?|flags?|qc|qf))$/i;
 
 export function columnNames({ cells }: Row): string[] {
   const names = cells.map((cell, at) => nameOf(at === 0 ? cell.replace(/^#\s+(?=\S)/, '') : cell));
@@ -36,64 +68,123 @@ export function columnNames({ cells }: Row): string[] {
   return uniqueNames(names.map((name, at) => name || (at === 0 ? '' : `column ${at + 1}`)));
 }
 
-export function assignColumns(
-  names: string[],
-  timePositions: number[],
-  sample: Row[],
-  separator: string,
-  marks: MissingMarks,
-  options: ImportOptions,
-): Columns {
-  const { seriesColumn, tagColumns } = options;
-  checkColumnsExist('--series-column', seriesColumn ? [seriesColumn] : [], names);
-  checkColumnsExist('--tag-columns', tagColumns, names);
-  let free = names
-    .map((name, at) => ({ name, at, texts: sample.map((row) => clean(row.cells[at])) }))
-    .filter(({ at }) => !timePositions.includes(at));
+const isMeasured = ({ texts }: Column) => texts.some((text) => isNumber(text) && /[.,]/.test(text));
 
-  const main = free.find(({ name }) => VALUE_NAME.test(name));
-  const usable = free.filter(
-    ({ name }) => !tagColumns?.includes(name) && !options.skipColumns?.includes(name),
-  );
-  const series = seriesColumn
-    ? free.find(({ name }) => name === seriesColumn)
-    : main && SERIES_NAMES.flatMap((known) => usable.filter(({ name }) => known.test(name))).at(0);
+/** By the name of a column, the one that holds its quality flags, as `flow_cd` does for `flow`. */
+function findFlags(free: Column[], longMain: Column | undefined, options: ImportOptions) {
+  const names = new Set(free.map(({ name }) => name));
+  const flags = new Map<string, Column>();
+  for (const column of free) {
+    const match = FLAGS_NAME.exec(column.name);
+    const of = match && (match[1] || match[2] || longMain?.name);
+    const isAskedFor = options.columns?.includes(column.name) && column.texts.some(isNumber);
+    if (of && names.has(of) && !isMeasured(column) && !isAskedFor) flags.set(of, column);
+  }
+  return flags;
+}
 
-  // `sensor` or `room` may also head readings.
-  const sources = usable.filter(({ name, texts }) => {
-    const isMeasured = texts.some((text) => isNumber(text) && /[.,]/.test(text));
-    const isAskedFor = options.columns?.includes(name) && texts.some(isNumber);
-    return TAG_NAME.test(name) && !isMeasured && !isAskedFor;
-  });
+function findTags(free: Column[], sources: Column[], options: ImportOptions): Columns['tags'] {
   const tags = free.flatMap((column) => {
     const { name, at } = column;
-    if (column === series) return [];
-    if (tagColumns?.includes(name)) return [{ at, name }];
+    if (options.tagColumns?.includes(name)) return [{ at, name }];
     const isReplaced = Object.hasOwn(options.tag, name.toLowerCase());
     return sources.includes(column) && !isReplaced ? [{ at, name: name.toLowerCase() }] : [];
   });
   const repeated = tags.find(({ name }) => Object.hasOwn(options.tag, name));
   if (repeated) throw new InputError(`${quote(repeated.name)} is both a --tag and a tag column`);
-  const tagNames = uniqueNames(tags.map(({ name }) => name));
+  const names = uniqueNames(tags.map(({ name }) => name));
+  return tags.map(({ at }, i) => ({ at, name: names[i] }));
+}
 
-  free = free.filter((column) => column !== series && !tags.some(({ at }) => at === column.at));
-  const wanted = free.filter(
-    (column) => column.name !== '' && isWanted(column.name, options) && !sources.includes(column),
+function unitOf({ name, at }: Column, { subheadings }: Layout, dialect: Dialect) {
+  const row = dialect.hasUnitsRow ? subheadings.at(0) : subheadings.find(isUnits);
+  const below = nameOf(row?.cells[at]).replace(/^[[(](.*)[\])]$|^-+$/, '$1');
+  return dialect.unitOf ? dialect.unitOf(name) : below || unitInName(name);
+}
+
+export function assignColumns(
+  layout: Layout,
+  timePositions: number[],
+  { separator, dialect, options }: TableSettings,
+): Columns {
+  const names = columnNames(layout.header);
+  const { seriesColumn, tagColumns } = options;
+  checkColumnsExist('--series-column', seriesColumn ? [seriesColumn] : [], names);
+  checkColumnsExist('--tag-columns', tagColumns, names);
+  const sample = layout.sample.slice(0, Math.ceil(SAMPLE_CELLS / names.length));
+  const all = names
+    .map((name, at): Column => ({ name, at, texts: sample.map((row) => clean(row.cells[at])) }))
+    .filter(({ at }) => !timePositions.includes(at));
+  const usable = all.filter(
+    ({ name }) => !tagColumns?.includes(name) && !options.skipColumns?.includes(name),
   );
+
+  const named = all.find(({ name }) => VALUE_NAME.test(name));
+  const series = seriesColumn
+    ? all.find(({ name }) => name === seriesColumn)
+    : named && SERIES_NAMES.flatMap((known) => usable.filter(({ name }) => known.test(name))).at(0);
+  const numeric = all.filter((column) => column !== series && column.texts.some(isNumber));
+  const main = named ?? (numeric.length === 1 ? numeric[0] : undefined);
+  const allTags =
+    series && usable.find(({ name, texts }) => name === 'tags' && texts[0][0] === '{');
+  const units =
+    main &&
+    usable.find(
+      ({ name, texts }) =>
+        /^units?$/i.test(name) && (series || texts.some(isUnit)) && !texts.some(isNumber),
+    );
+  const flags = findFlags(usable, series && main, options);
+  const roles = new Set([series, allTags, units, ...flags.values()]);
+
+  // `sensor` or `room` may also head readings.
+  const sources = usable.filter((column) => {
+    const isAskedFor = options.columns?.includes(column.name) && column.texts.some(isNumber);
+    return TAG_NAME.test(column.name) && !isMeasured(column) && !isAskedFor;
+  });
+  const tags = findTags(
+    all.filter((column) => column !== series),
+    sources,
+    options,
+  );
+  const free = all.filter(
+    (column) => !roles.has(column) && !tags.some(({ at }) => at === column.at),
+  );
+  const wanted = free.filter(
+    (column) =>
+      isWanted(column.name, options) &&
+      (options.columns || !ROW_NUMBER_NAME.test(column.name)) &&
+      !sources.includes(column),
+  );
+
+  // In an export, -9999 is a value that was stored.
+  const usualMarks = allTags ? [] : [...MISSING_MARKS, ...(dialect.missing ?? [])];
+  const marks = new MissingMarks([...usualMarks, ...(options.missing ?? [])]);
   const shown = commonMark(wanted.flatMap(({ texts }) => texts));
   const hints = { given: options.decimal, shown, separator };
-  const numeric = free.filter(({ texts }) => texts.some(isNumber));
-  const mainAt = (main ?? (numeric.length === 1 ? numeric[0] : undefined))?.at;
+  const values = wanted.map((one): Value => {
+    const column = new ValueColumn(one.name, one.texts, hints, marks);
+    const unit = column.suffix ?? unitOf(one, layout, dialect);
+    const unitAt = one === main ? units?.at : undefined;
+    return {
+      at: one.at,
+      isMain: one === main,
+      column,
+      unit,
+      unitAt,
+      flagsAt: flags.get(one.name)?.at,
+    };
+  });
+  const read = new Set(wanted);
   return {
     names,
     series: series?.at,
-    tags: tags.map(({ at }, i) => ({ at, name: tagNames[i] })),
-    values: wanted.map(({ name, at, texts }) => {
-      return { at, isMain: at === mainAt, column: new ValueColumn(name, texts, hints, marks) };
-    }),
+    tags,
+    allTags: allTags?.at,
+    values,
     ids: free
       .filter((column) => sources.includes(column) || ID_NAME.test(column.name))
       .map(({ at }) => at),
-    unread: free.filter((column) => !wanted.includes(column)).map(({ at }) => at),
+    unread: free.filter((column) => !read.has(column)).map(({ at }) => at),
+    marks,
   };
 }

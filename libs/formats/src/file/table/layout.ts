@@ -1,13 +1,13 @@
-// Finds the separator, the header and the first data row in a file's first lines.
+// Finds the header and the first data row in a file's first lines.
 import { InputError, quote, type ImportOptions } from '#domain';
 import { nameOf } from '../names.js';
 import { isNumber } from '../numbers.js';
 import { listOf } from '../refusals.js';
-import { SEPARATORS, checkLength, clean, filledCells, sampleRows, type Row } from '../rows.js';
+import { checkLength, clean, filledCells, type Row, type RowSource } from '../rows.js';
 import { stampShape } from '../time/stamps.js';
+import { isUnit } from './units.js';
 
 export interface Layout {
-  separator: string;
   header: Row;
   /** Rows between the header and the data, such as units. */
   subheadings: Row[];
@@ -19,12 +19,12 @@ const ROWS_SEARCHED = 2000;
 const MAX_SUBHEADINGS = 4;
 const TIME_WORD =
   /(?<![a-z])(date|time|datetime|timestamp|unixtime|epoch|datum|zeit|uhrzeit|zeitstempel|fecha|hora|heure|tijd|tid)(?![a-z])/;
-const UNIT =
-  /^([[(].*|\S{0,6}[/°%^µ²³]\S{0,8}|deg ?\w*|[kmch]?(m|g|l|s|v|a|w|pa|hz)|c|f|ft|cfs|ntu|fnu|pp[mbt]|psu|psi|m?bar|volts|meters|units?|-+)$/i;
+export const YEAR_NAME = /^(#?yy(yy)?|year|yr|jahr)$/i;
 
 export function isTimeName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
-  return /^(t|ts|dt|utc|unix)$/.test(words) || (TIME_WORD.test(words) && !/zone|:$/.test(words));
+  if (/^(t|ts|dt|utc|unix)$/.test(words) || YEAR_NAME.test(name)) return true;
+  return TIME_WORD.test(words) && !/zone|:$/.test(words);
 }
 
 export function isComment({ cells }: Row): boolean {
@@ -71,9 +71,9 @@ function rowsAbove(rows: Row[], first: Row, timed: Set<Row>): Row[] {
   return above;
 }
 
-function isUnits({ cells }: Row): boolean {
+export function isUnits({ cells }: Row): boolean {
   const texts = filledCells(cells).filter((text) => !isTimeName(text) && !/^utc$/i.test(text));
-  return mostly(texts, (text) => UNIT.test(text));
+  return mostly(texts, (text) => isUnit(text) || /^([[(]|-+$)/.test(text));
 }
 
 function chooseHeader(above: Row[], first: Row, at: number, given?: string): Row | undefined {
@@ -100,21 +100,22 @@ function chooseHeader(above: Row[], first: Row, at: number, given?: string): Row
   );
 }
 
-function noTimeColumn(head: string): InputError {
-  if (/^\s*(\[\s*)?[{<]/.test(head)) {
+function noTimeColumn(sources: RowSource[]): InputError {
+  const start = sources[0].head.find((row) => filledCells(row.cells).length > 0);
+  if (/^\s*(\[\s*$|(\[\s*)?[{<])/.test(start?.cells[0] ?? '')) {
     return new InputError('this looks like JSON, XML or HTML; save it as CSV', 'unsupported');
   }
-  const firstRows = SEPARATORS.flatMap((separator) => {
-    const rows = sampleRows(head, separator).slice(0, ROWS_SEARCHED);
+  const firstRows = sources.flatMap(({ head, separator }) => {
+    const rows = head.slice(0, ROWS_SEARCHED);
     const filled = rows.filter((row) => !isComment(row) && filledCells(row.cells).length > 0);
     const wide = filled.filter((row) => row.cells.length > 1);
-    return 2 * wide.length >= filled.length ? [wide.slice(0, 2)] : [];
+    return separator !== ' ' && 2 * wide.length >= filled.length ? [wide.slice(0, 2)] : [];
   });
   const [header, next] = firstRows.sort((a, b) => b[0]?.cells.length - a[0]?.cells.length)[0] ?? [];
   if (!header) {
     return new InputError(
       'found no table: the file needs a time column and a value column, separated by commas, ' +
-        'semicolons, tabs or bars',
+        'semicolons, tabs, bars or spaces',
       'unsupported',
     );
   }
@@ -130,35 +131,55 @@ function noTimeColumn(head: string): InputError {
   );
 }
 
-export function findLayout(head: string, options: ImportOptions): Layout {
-  const given = options.timeColumns?.[0];
-  const declared = /^"?sep=([^\w\n"])/i.exec(head)?.[1];
-  const [{ separator, rows, times }] = (declared ? [declared] : SEPARATORS)
-    .map((separator) => {
-      const rows = sampleRows(head, separator).slice(0, ROWS_SEARCHED);
-      return { separator, rows, times: findTimes(rows, given) };
-    })
-    // On a tie the later separator wins: commas also occur inside numbers and dates.
-    .reverse()
-    .sort((a, b) => b.times.rows.length - a.times.rows.length);
-  for (const row of rows) checkLength(row);
-  if (times.rows.length === 0) throw noTimeColumn(head);
+/** Titles hold dates too, but seldom beside a number. */
+function hasValue({ cells }: Row, timeAt: number): boolean {
+  return filledCells(cells.toSpliced(timeAt, 1)).some(isNumber);
+}
 
-  // Titles hold dates too, but seldom beside a number.
-  const hasValue = (row: Row) => filledCells(row.cells.toSpliced(times.at, 1)).some(isNumber);
+/** The layout of the rows below a known header, if any has a time. */
+export function layoutBelow(header: Row, rows: Row[], options: ImportOptions): Layout | undefined {
+  const below = rows.filter((row) => row.line > header.line).slice(0, ROWS_SEARCHED);
+  const { at, rows: sample } = findTimes([header, ...below], options.timeColumns?.[0]);
+  if (sample.length === 0) return undefined;
+  const between = below.filter((row) => row.line < sample[0].line);
+  // A row of numbers is data with a broken time, and the reader refuses it.
+  const data = between.findIndex((row) => !isComment(row) && hasValue(row, at) && !isUnits(row));
+  const subheadings = between
+    .slice(0, data < 0 ? undefined : data)
+    .filter((row) => filledCells(row.cells).length > 0);
+  return { header, subheadings, sample };
+}
+
+/** Of several ways to split a file into cells, the one that finds most times. */
+export function chooseSource(sources: RowSource[], options: ImportOptions): RowSource {
+  const scores = sources.map(({ head, separator }) => {
+    const { length } = findTimes(head.slice(0, ROWS_SEARCHED), options.timeColumns?.[0]).rows;
+    // Spaces also part a date from its time, and so must find far more.
+    return separator === ' ' ? length / 2 - 0.1 : length;
+  });
+  const best = Math.max(...scores);
+  // On a tie the later separator wins: commas also occur inside numbers and dates.
+  const source = sources[scores.lastIndexOf(best)];
+  for (const row of source.head) checkLength(row);
+  if (best <= 0) throw noTimeColumn(sources);
+  return source;
+}
+
+/** `header` is given where the format fixes it. */
+export function findLayout(source: RowSource, options: ImportOptions, header?: Row): Layout {
+  const known = header && layoutBelow(header, source.head, options);
+  if (known) return known;
+  const given = options.timeColumns?.[0];
+  const rows = source.head.slice(0, ROWS_SEARCHED);
+  const times = findTimes(rows, given);
+  if (times.rows.length === 0) throw noTimeColumn([source]);
+
   const timed = new Set(times.rows);
-  const starts = times.rows.filter(hasValue).slice(0, MAX_SUBHEADINGS);
+  const starts = times.rows.filter((row) => hasValue(row, times.at)).slice(0, MAX_SUBHEADINGS);
   for (const first of [...starts, times.rows[0]]) {
-    const header = chooseHeader(rowsAbove(rows, first, timed), first, times.at, given);
-    if (!header) continue;
-    const sample = times.rows.filter((row) => row.line > header.line);
-    const between = rows.filter((row) => row.line > header.line && row.line < sample[0].line);
-    // A row of numbers is data with a broken time, and the reader refuses it.
-    const data = between.findIndex((row) => !isComment(row) && hasValue(row) && !isUnits(row));
-    const subheadings = between
-      .slice(0, data < 0 ? undefined : data)
-      .filter((row) => filledCells(row.cells).length > 0);
-    return { separator, header, subheadings, sample };
+    const found = chooseHeader(rowsAbove(rows, first, timed), first, times.at, given);
+    const layout = found && layoutBelow(found, rows, options);
+    if (layout) return layout;
   }
   throw new InputError(
     `line ${times.rows[0].line}: the data starts with no header row above it; add one that names the columns`,

@@ -1,118 +1,159 @@
 import { InputError, quote, type ImportOptions } from '#domain';
-import { MissingMarks, isNumber } from '../numbers.js';
+import { isNumber } from '../numbers.js';
 import type { Output } from '../output.js';
-import { checkColumnsExist, located } from '../refusals.js';
-import { clean, filledCells, rowsOf, type Row } from '../rows.js';
-import type { FileText } from '../text.js';
+import { checkColumnsExist, placeOf } from '../refusals.js';
+import { clean, filledCells, type Row, type RowSource } from '../rows.js';
+import type { DateOrder } from '../time/dates.js';
+import { stampShape } from '../time/stamps.js';
 import { Block } from './block.js';
-import { assignColumns, columnNames } from './columns.js';
-import { findLayout, isComment, type Layout } from './layout.js';
+import { type TableSettings, columnNames } from './columns.js';
+import type { Dialect } from './dialect.js';
+import { findLayout, isComment, isTimeName, isUnits, layoutBelow, type Layout } from './layout.js';
 import { Sources } from './sources.js';
-import { findTimeColumns, timeText } from './time-columns.js';
+import { findTimeColumns } from './time-columns.js';
 import { Times, findDateOrder } from './times.js';
 
 /** How many title rows may stand above a header in the middle of a file. */
-const MAX_TITLE_ROWS = 30;
-const SAMPLE_CELLS = 20_000;
+const MAX_TITLE_ROWS = 60;
+/** How many rows below such a header show what its columns hold. */
+const SAMPLE_ROWS = 200;
+/** Up to this many refused rows are mishaps, whatever their share. */
+const FEW_ROWS = 20;
 const SUMMARY =
   /^(grand )?(totals?|sum|summe|gesamt|mean|average|avg|min(imum)?|max(imum)?|count):?$/i;
 
 /** Sorts a table's rows into data, further headers, and rows that can safely be passed over. */
 class TableReader {
   private block: Block;
-  private readonly sources: Sources;
-  private readonly marks: MissingMarks;
+  private readonly sources = new Sources();
   private readonly names = new Set<string>();
-  /** Rows without a time. They are titles if a header follows, and refuse the file otherwise. */
+  private readonly rows = { read: 0, refused: 0 };
+  /** Rows without a time. They are titles if a header follows, and are refused otherwise. */
   private strays: Row[] = [];
+  /** The rows from a new header on, until there are enough to judge it. */
+  private waiting: Row[] = [];
+  private lastHeading = 0;
   private belowHeader = false;
 
   constructor(
-    private readonly layout: Layout,
-    private readonly times: Times,
-    private readonly options: ImportOptions,
+    layout: Layout,
+    private readonly order: DateOrder | undefined,
+    private readonly settings: TableSettings,
     private readonly output: Output,
   ) {
-    this.sources = new Sources(times);
-    this.marks = new MissingMarks(options.missing);
-    this.block = this.newBlock(layout.header, layout.sample);
-    for (const row of layout.subheadings) if (!isComment(row)) this.passOver(row);
+    this.block = this.newBlock(layout);
   }
 
-  read(rows: Row[]): void {
-    const lastHeading = (this.layout.subheadings.at(-1) ?? this.layout.header).line;
-    for (const row of rows) {
-      if (row.line <= lastHeading) continue;
-      if (this.block.read(row)) {
-        if (this.strays.length > 0) throw this.noTime(this.strays[0]);
+  read(page: Row[], isLast = false): void {
+    const rows = this.waiting.length > 0 ? this.waiting.concat(page) : page;
+    this.waiting = [];
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      if (row.line <= this.lastHeading) continue;
+      const outcome = this.block.read(row);
+      if (outcome !== 'no time') {
+        this.rows[outcome]++;
+        if (this.strays.length > 0) this.refuseStrays();
         this.belowHeader = false;
-      } else this.readOther(row);
+      } else if (!this.mayBeHeader(row, this.belowHeader)) this.readOther(row);
+      else if (rows.length - i < SAMPLE_ROWS && !isLast) {
+        this.waiting = rows.slice(i);
+        break;
+      } else this.readHeader(row, rows.slice(i + 1, i + SAMPLE_ROWS));
     }
+    if (this.rows.refused > 50_000) this.checkShare();
   }
 
   finish(): void {
-    if (this.strays.length > 0) throw this.noTime(this.strays[0]);
-    this.checkNames(this.options.columns, this.options.skipColumns);
+    this.read([], true);
+    this.refuseStrays();
+    this.checkShare();
+    this.checkNames(() => true);
     this.block.finish();
     this.sources.finish(this.output);
   }
 
-  checkNames(columns?: string[], skipColumns?: string[]): void {
-    checkColumnsExist('--columns', columns, [...this.names]);
-    checkColumnsExist('--skip-columns', skipColumns, [...this.names]);
+  checkNames(isDue: (name: string) => boolean): void {
+    const { columns, skipColumns } = this.settings.options;
+    checkColumnsExist('--columns', columns?.filter(isDue), [...this.names]);
+    checkColumnsExist('--skip-columns', skipColumns?.filter(isDue), [...this.names]);
+  }
+
+  /** So many bad rows mean that the file was misunderstood, and the good ones may be too. */
+  private checkShare(): void {
+    const { read, refused } = this.rows;
+    if (refused < Math.max(read, 1) && (refused <= FEW_ROWS || 10 * refused < read)) return;
+    const count = refused > 1 ? ` (${refused} of ${read + refused} rows cannot be read)` : '';
+    if (refused > 0) throw new InputError(this.output.refused.causes[0] + count);
+  }
+
+  /** Joined files and some sondes repeat the header, perhaps with other columns. */
+  private hasSameTimeNames({ cells }: Row): boolean {
+    const known = this.block.layout.header.cells;
+    const { positions } = this.block.times.columns;
+    return (
+      cells.length > 1 &&
+      positions.every((at) => clean(cells[at]) === clean(known[at])) &&
+      (clean(known[positions[0]]) !== '' || cells.join() === known.join())
+    );
+  }
+
+  private mayBeHeader(row: Row, belowHeader: boolean): boolean {
+    if (this.hasSameTimeNames(row)) return true;
+    const filled = filledCells(row.cells);
+    const isWords = !filled.some((text) => isNumber(text) || stampShape(text));
+    const isBelow = belowHeader && (isUnits(row) || this.settings.dialect.hasUnitsRow);
+    return filled.length > 1 && isWords && filled.some(isTimeName) && !isComment(row) && !isBelow;
+  }
+
+  private readHeader(header: Row, following: Row[]): void {
+    const isSame = columnNames(header).join('\0') === this.block.columns.names.join('\0');
+    if (!isSame) {
+      const next = following.findIndex((row) => this.mayBeHeader(row, true));
+      const below = next < 0 ? following : following.slice(0, next);
+      const layout = layoutBelow(header, below, this.settings.options);
+      // A remark such as "time, reset" is narrower than the rows that follow it.
+      const isWide = filledCells(layout?.sample[0].cells ?? []).length <= header.cells.length;
+      if (layout && (isWide || this.hasSameTimeNames(header))) {
+        this.block.finish();
+        this.block = this.newBlock(layout);
+      } else if (layout) return this.readOther(header);
+      else if (below.length === SAMPLE_ROWS - 1) {
+        throw new InputError(
+          `line ${header.line} looks like a header, but no row with a time follows it`,
+        );
+      }
+    }
+    if (this.strays.length > 0) {
+      this.output.note(`Lines ${this.strays[0].line} to ${header.line - 1} were read as titles.`);
+    }
+    this.strays = [];
+    this.belowHeader = true;
   }
 
   private readOther(row: Row): void {
     const filled = filledCells(row.cells);
     if (filled.length === 0) return;
-    if (this.isHeader(row)) {
-      if (this.strays.length > 0) {
-        this.output.note(`Lines ${this.strays[0].line} to ${row.line - 1} were read as titles.`);
-      }
-      this.strays = [];
-      this.belowHeader = true;
-      if (columnNames(row).join('\0') === this.block.columns.names.join('\0')) return;
-      this.block.finish();
-      this.block = this.newBlock(row, []);
-      return;
-    }
     const hasNumber = filled.some(isNumber);
-    const time = timeText(row.cells, this.times.columns).trim();
+    const time = this.block.times.columns.text(row.cells).trim();
     const isRemark = filled.length === 1 && !/\d/.test(filled[0]);
     const isSummary = filled.some((text) => SUMMARY.test(text)) && !/^\d.*\D\d/.test(time);
     // A spreadsheet error such as #REF! in place of a time starts like a comment.
-    if (isComment(row) && !(hasNumber && /^#\S*$/.test(clean(row.cells[0])) && !/\d/.test(time)))
-      return;
-    if (isRemark || isSummary || (this.belowHeader && !hasNumber)) this.passOver(row);
-    else if (/^\d/.test(time) || this.strays.push(row) > MAX_TITLE_ROWS) {
-      throw this.noTime(this.strays[0] ?? row);
-    }
+    if (isComment(row) && !(hasNumber && /^#\S*$/.test(clean(row.cells[0])) && !/\d/.test(time))) {
+      this.settings.dialect.onComment?.(row.cells.join(' '));
+    } else if (isRemark || isSummary) this.passOver(row);
+    else if (this.belowHeader && !hasNumber) return;
+    else if (this.strays.push(row) > MAX_TITLE_ROWS || /^\d/.test(time)) this.refuseStrays();
   }
 
-  /** Joined files and some sondes repeat the header, perhaps with other columns after the time. */
-  private isHeader(row: Row): boolean {
-    const { cells } = this.layout.header;
-    return (
-      this.times.columns.positions.every((at) => clean(row.cells[at]) === clean(cells[at])) &&
-      row.cells.length > 1 &&
-      (clean(cells[this.times.columns.positions[0]]) !== '' || row.cells.join() === cells.join())
-    );
-  }
-
-  private newBlock(header: Row, sample: Row[]): Block {
-    const { times, marks, options } = this;
-    const names = columnNames(header);
+  private newBlock(layout: Layout): Block {
+    const { settings, output } = this;
+    const names = columnNames(layout.header);
     for (const name of names) this.names.add(name);
-    const rows = sample.slice(0, Math.ceil(SAMPLE_CELLS / names.length));
-    const columns = assignColumns(
-      names,
-      times.columns.positions,
-      rows,
-      this.layout.separator,
-      marks,
-      options,
-    );
-    return new Block(columns, times, this.sources, marks, options, this.output);
+    const time = findTimeColumns(names, layout, settings.options);
+    const times = new Times(time, this.order, layout, settings.options, output);
+    this.lastHeading = (layout.subheadings.at(-1) ?? layout.header).line;
+    return new Block(layout, times, this.sources, settings, output);
   }
 
   private passOver({ line, cells }: Row): void {
@@ -120,36 +161,43 @@ class TableReader {
     this.output.note(`Line ${line} has no time and was left out: ${quote(text)}.`);
   }
 
-  private noTime({ line, cells }: Row): unknown {
-    const { columns } = this.times;
-    const text = timeText(cells, columns).trim();
-    const example = timeText(this.layout.sample[0].cells, columns);
-    const cause =
-      text === '' ? 'the time is empty' : `${quote(text)} is not a time like ${quote(example)}`;
-    return located(new InputError(cause), line, this.block.columns.names[columns.positions[0]]);
+  private refuseStrays(): void {
+    const { times, layout, columns } = this.block;
+    const example = times.columns.text(layout.sample[0].cells);
+    for (const { line, cells } of this.strays) {
+      const text = times.columns.text(cells).trim();
+      const cause =
+        text === '' ? 'the time is empty' : `${quote(text)} is not a time like ${quote(example)}`;
+      this.rows.refused++;
+      this.output.refuse(
+        line,
+        `${placeOf(line, columns.names[times.columns.positions[0]])}: ${cause}`,
+      );
+    }
+    this.strays = [];
   }
 }
 
-/** Reads delimited text with a header and a time column, in wide or long layout. */
+/** Reads rows with a header and a time, in wide or long layout. */
 export async function readTable(
-  text: FileText,
-  options: ImportOptions,
+  source: RowSource,
+  dialect: Dialect,
+  given: ImportOptions,
   output: Output,
 ): Promise<void> {
-  const head = await text.head();
-  const layout = findLayout(head, options);
+  const options = { ...given, timezone: dialect.timezone ?? given.timezone };
+  const layout = findLayout(source, options, dialect.header);
+  for (const row of source.head) {
+    if (row.line < layout.header.line && isComment(row)) dialect.onComment?.(row.cells.join(' '));
+  }
   const time = findTimeColumns(columnNames(layout.header), layout, options);
-  const order = options.dateOrder ?? (await findDateOrder(text, layout, time));
-  const reader = new TableReader(
-    layout,
-    new Times(time, order, layout, options, output),
-    options,
-    output,
-  );
+  const order = options.dateOrder ?? (await findDateOrder(source, layout, time));
+  const { separator } = source;
+  const reader = new TableReader(layout, order, { separator, dialect, options }, output);
   // A misspelt name is refused now; one that may belong to a later header, at the end.
-  const isAbsent = (name: string) => !head.includes(name.replace(/ \(\d+\)$/, ''));
-  reader.checkNames(options.columns?.filter(isAbsent), options.skipColumns?.filter(isAbsent));
-  for await (const rows of rowsOf(text.read(), layout.separator)) {
+  const cells = new Set(source.head.flatMap((row) => filledCells(row.cells)));
+  reader.checkNames((name) => !cells.has(name.replace(/ \(\d+\)$/, '')));
+  for await (const rows of source.read()) {
     reader.read(rows);
     await output.storeIfFull();
   }

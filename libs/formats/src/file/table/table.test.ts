@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '#domain';
 import { A, B, UTC, lines, minute, read, refusal, type Query, type Readings } from '../testing.js';
@@ -31,6 +31,20 @@ describe('tables', () => {
     ['a zone in the header', '"Time, GMT-04:00",°C\n2024-01-31 06:00,1.5\n2024-01-31 06:15,-2\n'],
     ['a text column', `time,°C,remark\n${A},1.5,"wet,\ncold"\n${B},-2,7\n`],
     ['a repeated header', `time,°C\n${A},1.5\nPart 2\ntime,°C\n${B},-2\n`],
+    ['gzip', gzipSync(plain)],
+    ['row numbers', `#,time,°C\n1,${A},1.5\n2,${B},-2\n`],
+    ['spaces', `time °C\n${A} 1.5\n${B} -2\n`],
+    [
+      'a date as midnight beside a time',
+      'Date,Time,°C\n2024-01-31 00:00:00,10:00,1.5\n2024-01-31 00:00:00,10:15,-2\n',
+    ],
+    ['a time in parts', 'Year,Month,Day,Hour,Minute,°C\n2024,1,31,10,0,1.5\n2024,1,31,10,15,-2\n'],
+    ['a day of the year and HHMM', 'Year,DOY,UTC,°C\n2024,31,1000,1.5\n2024,31,1015,-2\n'],
+    [
+      'a second header with another zone',
+      `"Time, GMT-04:00",°C\n2024-01-31 06:00,1.5\n"Time, GMT-05:00",°C\n2024-01-31 05:15,-2\n`,
+    ],
+    ['a second header in another order', `time,°C\n${A},1.5\n°C,time\n-2,${B}\n`],
     ['a totals row', `${plain}Total,-0.5\n`],
   ])('reads %s', async (_, file) => {
     expect((await read(file, UTC)).readings).toEqual({ '°C': [`${A}=1.5`, `${B}=-2`] });
@@ -58,6 +72,35 @@ describe('tables', () => {
     ],
     ['--tag-columns', `t,pond,a\n${A},x,1`, { tagColumns: 'pond' }, { 'a{pond=x}': [`${A}=1`] }],
     ['--keep-last', `t,s,a\n${A},x,1\n${A},y,2`, { keepLast: 'true' }, { a: [`${A}=1`, `${A}=2`] }],
+    ['--rename', `t,Temp (S/N 1)\n${A},1`, { rename: 'Temp*=heat' }, { heat: [`${A}=1`] }],
+    ['a column that starts with words', `t,a\n${A},Ice\n${B},1`, {}, { a: [`${B}=1`] }],
+    [
+      'daily rows with a sunrise',
+      'date,Sunrise,a\n2024-01-30,07:52,1\n2024-01-31,07:51,2',
+      {},
+      { a: ['2024-01-30T00:00:00=1', '2024-01-31T00:00:00=2'] },
+    ],
+    [
+      'aligned columns with spaces in names, an empty cell and a second header',
+      [
+        '==================================',
+        '  Date     Time     Temp   DO Conc',
+        '   y/m/d hh:mm:ss      C      mg/L',
+        '----------------------------------',
+        '24/01/31 10:00:00  23.42      8.51',
+        '24/01/31 10:15:00             8.25',
+        '==================================',
+        '    Date     Time    pH  Sal  Temp',
+        '24/01/31 10:15:00  7.10  0.5 24.00',
+      ].join('\n'),
+      {},
+      {
+        Temp: [`${A}=23.42`, `${B}=24`],
+        'DO Conc': [`${A}=8.51`, `${B}=8.25`],
+        pH: [`${B}=7.1`],
+        Sal: [`${B}=0.5`],
+      },
+    ],
     ['an event row', `t,a,event\n${A},1,\n${A},,Logged`, {}, { a: [`${A}=1`] }],
     [
       'a second block',
@@ -79,9 +122,69 @@ describe('tables', () => {
       format: 'csv',
       readings: 1,
       missing: 9,
-      series: [{ metric: 'a', tags: {}, readings: 1, first: t, last: t }],
+      duplicated: 0,
+      refused: 0,
+      lines: { missing: [2, 3, 4, 5, 6, 7, 8, 9, 10], duplicated: [], refused: [] },
+      refusals: [],
+      columns: [
+        { name: 'time', role: 'time' },
+        { name: 'a', role: 'readings' },
+        { name: 'label', role: 'left out' },
+      ],
+      series: [{ metric: 'a', tags: {}, readings: 1, first: t, last: t, min: 5, max: 5 }],
       notes: ['Columns of text, left out: "label".'],
     });
+  });
+
+  it.each<[string, RegExp]>([
+    [`${B},ERR`, /column "a": "ERR" is not a number.*--missing/],
+    [`${B},1e999`, /"1e999" is not a number/],
+    [`${B},1,5`, /"5" lies beyond/],
+    [',1', /the time is empty/],
+    ['#REF!,1', /"#REF!" is not a time/],
+    ['2024-02-30 10:00,1', /not a date that exists/],
+    ['2024-01-31 10:', /is not a time like/],
+  ])('refuses %j alone, or the whole file if strict', async (row, message) => {
+    const file = `t,a\n${A},1\n${row}\n${A},2\n${B},3\n`;
+    const { report, readings } = await read(file, UTC);
+    expect(readings).toEqual({ a: [`${A}=1`, `${A}=2`, `${B}=3`] });
+    expect(report).toMatchObject({
+      readings: 2,
+      refused: 1,
+      duplicated: 1,
+      lines: { refused: [3], duplicated: [4] },
+    });
+    expect(report.refusals[0]).toMatch(message);
+    expect(await refusal(file, { ...UTC, strict: 'true' })).toMatch(/^line 3/);
+  });
+
+  it.each([
+    [`t,Level [m]\n${A},1`, 'm'],
+    [`t,"Temp, °F (LGR S/N: 1)"\n${A},1`, '°F'],
+    [`t,Flow (l/s)\n${A},1`, 'l/s'],
+    [`t,Flow (raw)\n${A},1`, undefined],
+    [`t,Pump A\n${A},1`, undefined],
+    [`t,Flow\n,[cfs]\n${A},1`, 'cfs'],
+    [`t,Heat\n${A},1 °C`, '°C'],
+    [`t,name,value,unit\n${A},rain,1,mm`, 'mm'],
+  ])('finds the unit in %j', async (file, unit) => {
+    expect((await read(file, UTC)).report.series.map((one) => [one.unit, one.max])).toEqual([
+      [unit, 1],
+    ]);
+  });
+
+  it('keeps quality flags as ranges, newest row first too', async () => {
+    const rows = ['P', 'P', '', 'P', 'e'].map((flag, i) => `${minute(i)},${i},${flag}`);
+    const [t0, t1, , t3, t4] = rows.map((_, i) => Date.parse(minute(i)));
+    for (const ordered of [rows, rows.toReversed()]) {
+      const { facts } = await read(`time,a,a_flag\n${ordered.join('\n')}`);
+      expect(facts).toHaveLength(1);
+      expect(facts[0].flags?.sort((a, b) => a.from - b.from)).toEqual([
+        { from: t0, to: t1 + 1, flag: 'P' },
+        { from: t3, to: t3 + 1, flag: 'P' },
+        { from: t4, to: t4 + 1, flag: 'e' },
+      ]);
+    }
   });
 
   it('keeps a column that starts after thousands of empty rows', async () => {
@@ -93,7 +196,8 @@ describe('tables', () => {
     ['an empty file', '\n', {}, /is empty/],
     ['a header alone', 'time,a\n', {}, /no readings/],
     ['only text', `time,a\n${A},x\n`, {}, /no readings.*"a"/],
-    ['a binary file', gzipSync(lines(500, minute)), {}, /binary/],
+    ['a binary file', deflateSync(lines(500, minute)), {}, /binary/],
+    ['a gzip file cut short', gzipSync(plain).subarray(0, -9), {}, /cut short/],
     ['a line without end', 'x'.repeat(5 * LIMITS.lineBytes), {}, /line 1 is longer/],
     [
       'a long line',
@@ -104,22 +208,33 @@ describe('tables', () => {
     ['no header', `${A},1\n${B},2\n`, {}, /line 1: .*no header/],
     ['no time column', 'step,a\n1,2\n2,3\n', {}, /"step", "a".*--time-columns/],
     ['an unknown column', `t,a\n${A},1\n`, { columns: 'b' }, /no column "b", only "t", "a"/],
-    ['text among numbers', `t,a\n${A},1\n${B},ERR\n`, {}, /line 3, column "a": "ERR".*--missing/],
-    ['text before numbers', `t,a\n${A},ERR\n${B},1\n`, {}, /"ERR" on line 2.*--missing/],
-    ['text among codes', `t,status\n${A},1\n${B},ERR\n${B},1\n`, {}, /line 3, .*--missing/],
-    ['an infinite number', `t,a\n${A},1\n${B},1e999\n`, {}, /"1e999" is not a number/],
     ['an ambiguous comma', `t\ta\n${A}\t1,234\n`, {}, /line 2, column "a".*--decimal/],
     ['two decimal marks', `t;a\n${A};1,5\n${B};2.5\n`, {}, /line 3, column "a".*--decimal/],
     ['unquoted decimal commas', `t,a\n${A},1,5\n`, {}, /line 2: "5" lies beyond/],
     ['an unclosed quote', `t,a\n${A},1\n${B},"2\n`, {}, /line 3: a quoted cell/],
-    ['a first row with no time', `t,a\n,1\n${B},2\n`, {}, /line 2, column "t": the time is empty/],
-    ['a last row with no time', `t,a,s\n${A},1,"x\ny"\nsoon,2,z\n`, {}, /line 4, .*"soon"/],
-    ['an error for a time', `t,a\n${A},1\n#REF!,2\n`, {}, /line 3, .*"#REF!"/],
     [
-      'hours apart from the date',
-      'date,hour,a\n2024-01-31,1,2\n2024-01-31,2,3\n',
+      'many rows with no time',
+      `t,a\n${lines(200, (i) => `${i % 5 ? minute(i) : ''},1`)}`,
       {},
-      /column "hour"/,
+      /line 2, .*40 of 200 rows/,
+    ],
+    [
+      'a time of day that could be hours or minutes',
+      'date,time,a\n2024-01-31,1,2\n2024-01-31,2,3\n',
+      {},
+      /column "time"/,
+    ],
+    [
+      'a change of unit',
+      `t,name,value,unit\n${A},a,1,°C\n${B},a,1,°F\n`,
+      {},
+      /line 3: .*"°C" to "°F"/,
+    ],
+    [
+      'two columns renamed alike',
+      `t,a1,a2\n${A},1,2\n`,
+      { rename: 'a*=a' },
+      /"a1" and "a2" would both/,
     ],
     [
       'two sources at one time',

@@ -1,47 +1,131 @@
 // Decides which columns hold a table's time, and how it is written.
-import { InputError, quote, type ImportOptions } from '#domain';
+import { DAY, InputError, quote, type ImportOptions } from '#domain';
 import { isNumber } from '../numbers.js';
 import { checkColumnsExist } from '../refusals.js';
 import { clean } from '../rows.js';
+import { midnight } from '../time/dates.js';
 import { isCompactDate, likelyUnit, parseEpoch, type TimeUnit } from '../time/epochs.js';
+import { zoneInHeading } from '../time/headings.js';
 import { expandCompact, isClock, stampShape } from '../time/stamps.js';
 import { parseOffset } from '../time/zone.js';
-import { isTimeName, type Layout } from './layout.js';
+import { YEAR_NAME, isTimeName, type Layout } from './layout.js';
 
+/** The columns that hold a time, or a part of one. */
 export interface TimeColumns {
-  /** Positions of the date, then of any separate time of day and zone. */
   positions: number[];
+  /** One row's time as one text. A part that is empty leaves text that is no time. */
+  text(cells: string[]): string;
   /** Set when the times are plain numbers. */
   unit?: TimeUnit;
-  /** Whether the dates are bare digits, such as 20240131. */
-  compact?: boolean;
+}
+
+interface Column {
+  name: string;
+  at: number;
+  /** The filled cells of the first rows. */
+  texts: string[];
 }
 
 const ZONE_NAME = /^(tz|tz_cd|time[ _]?zone|zone|utc[ _]?offset)$/i;
-const CLOCK_NAME = /^(time|hour|hr|hh|hhmm|uhrzeit|zeit|heure|hora)\s*($|[[(])/i;
-
-/** One row's time as one text. A part that is empty leaves text that is no time. */
-export function timeText(cells: string[], { positions, compact }: TimeColumns): string {
-  let text = clean(cells[positions[0]]);
-  if (compact) text = expandCompact(text);
-  for (let i = 1; i < positions.length; i++) text += ` ${clean(cells[positions[i]])}`;
-  return text;
-}
+const CLOCK_NAME = /^(time|hour|hr|hh|hhmm|hour_?minute|uhrzeit|zeit|heure|hora)\s*($|[[(])/i;
+const MONTH_NAME = /^(month|mon?|mm|monat)$/i;
+const DAY_NAME = /^(day|dd|dy|tag)$/i;
+const DAY_OF_YEAR_NAME = /^(doy|j?day|(julian[ _]?day|day[ _]?of[ _]?year))$/i;
+const HOUR_NAME = /^(hour|hr|hh|stunde)\s*($|[[(])/i;
+const SMALLER_NAMES = [/^(minute|min|mm|mn)$/i, /^(second|sec|ss)$/i];
+const MIDNIGHT = /[T ]0?0:00(:00(\.0+)?)?$| 12:00(:00)? AM$/i;
 
 /** Half is enough, so that one broken cell of two still shows what the column is. */
 function largely(texts: string[], test: (text: string) => unknown): boolean {
   return 2 * texts.filter(test).length >= Math.max(texts.length, 1);
 }
 
-function describe(at: number, texts: string[], options: ImportOptions): TimeColumns | undefined {
-  const positions = [at];
-  if (largely(texts, stampShape)) return { positions };
+const isWhole = ({ texts }: Column) => largely(texts, (text) => /^\d{1,4}$/.test(text));
+
+function part(at: number, change?: (text: string) => string): TimeColumns {
+  return {
+    positions: [at],
+    text: (cells) => (change ? change(clean(cells[at])) : clean(cells[at])),
+  };
+}
+
+function joined(parts: TimeColumns[], between = ' '): TimeColumns {
+  return {
+    positions: parts.flatMap(({ positions }) => positions),
+    text: (cells) => parts.map((one) => one.text(cells)).join(between),
+  };
+}
+
+/** A date, perhaps with its time of day, in one column. */
+function wholeDate({ at, texts }: Column, options: ImportOptions): TimeColumns | undefined {
+  if (largely(texts, stampShape)) return part(at);
   if (!largely(texts, isNumber)) return undefined;
-  if (options.timeUnit) return { positions, unit: options.timeUnit };
-  if (texts.filter(isCompactDate).length > 0.9 * texts.length) return { positions, compact: true };
+  if (options.timeUnit) return { ...part(at), unit: options.timeUnit };
+  if (texts.filter(isCompactDate).length > 0.9 * texts.length) return part(at, expandCompact);
   const sizes = texts.map((text) => Math.abs(parseEpoch(text, 'ms'))).filter(Number.isFinite);
   const unit = likelyUnit(sizes.sort((a, b) => a - b)[sizes.length >> 1]);
-  return unit && { positions, unit };
+  return unit && { ...part(at), unit };
+}
+
+/** A date in columns for the year and either the month and day, or the day of the year. */
+function dateInParts(columns: Column[]): TimeColumns | undefined {
+  const [years, month, day, dayOfYear] = [YEAR_NAME, MONTH_NAME, DAY_NAME, DAY_OF_YEAR_NAME].map(
+    (known) => columns.find((column) => known.test(column.name) && isWhole(column))?.at,
+  );
+  if (years === undefined) return undefined;
+  const year = part(years, (text) =>
+    /^\d\d$/.test(text) ? (+text < 69 ? '20' : '19') + text : text,
+  );
+  if (month !== undefined && (day !== undefined || dayOfYear === undefined)) {
+    const first = { positions: [], text: () => '1' };
+    return joined([year, part(month), day === undefined ? first : part(day)], '-');
+  }
+  if (dayOfYear === undefined) return undefined;
+  const both = joined([year, part(dayOfYear)], ' day ');
+  const text = (cells: string[]) => {
+    const [, y, n] = /^(\d{4}) day (\d{1,3})$/.exec(both.text(cells)) ?? [];
+    const date = new Date(midnight(+y, 1, 1) + (+n - 1) * DAY);
+    return date.getUTCFullYear() === +y ? date.toISOString().slice(0, 10) : both.text(cells);
+  };
+  return { positions: both.positions, text };
+}
+
+/** A time of day as 10:15, as 1015, or in columns for the hour, minute and second. */
+function findClock(columns: Column[], datesRepeat: boolean): TimeColumns | undefined {
+  const clocks = columns.filter(({ texts }) => largely(texts, isClock));
+  const isNamed = ({ name }: Column) =>
+    CLOCK_NAME.test(name) || /time\W*($|\(|gmt|utc)|^column \d/i.test(name) || zoneInHeading(name);
+  // In a table of one row a day, a column such as `Sunrise` is a reading.
+  const clock =
+    clocks.find(({ name }) => CLOCK_NAME.test(name)) ??
+    clocks.find(isNamed) ??
+    (datesRepeat ? clocks.at(0) : undefined);
+  if (clock) return part(clock.at);
+
+  const digits = columns.find(
+    (column) =>
+      (CLOCK_NAME.test(column.name) ||
+        HOUR_NAME.test(column.name) ||
+        parseOffset(column.name) !== undefined) &&
+      column.name.length > 1 &&
+      isWhole(column),
+  );
+  if (!digits) return undefined;
+  const numbers = digits.texts.map(Number).filter(Number.isInteger);
+  if (HOUR_NAME.test(digits.name) && numbers.every((n) => n <= 24)) {
+    const parts = [part(digits.at)];
+    for (const known of SMALLER_NAMES) {
+      const next = columns.find(({ at }) => at === digits.at + parts.length);
+      if (!next || !known.test(next.name)) break;
+      parts.push(part(next.at, (text) => text && text.padStart(2, '0')));
+    }
+    return parts.length > 1 ? joined(parts, ':') : part(digits.at, (text) => `${text}:00`);
+  }
+  // Small numbers under a plain `Time` could as well be hours.
+  const isNamedSo = /hhmm|minute/i.test(digits.name) || !CLOCK_NAME.test(digits.name);
+  if (!isNamedSo && (numbers.every((n) => n < 100) || numbers.some((n) => n % 100 > 59)))
+    return undefined;
+  return part(digits.at, (text) => text && text.padStart(4, '0').replace(/..$/, ':$&'));
 }
 
 export function findTimeColumns(
@@ -52,39 +136,49 @@ export function findTimeColumns(
   checkColumnsExist('--time-columns', options.timeColumns, names);
   const given = options.timeColumns?.map((name) => names.indexOf(name));
   const rows = sample.slice(0, 200);
-  const columns = names.map((name, at) => {
+  const all = names.map((name, at): Column => {
     const texts = rows.map((row) => clean(row.cells[at])).filter((text) => text !== '');
     return { name, at, texts };
   });
-  const candidates = columns.filter(({ name, at, texts }) =>
-    given ? at === given[0] : isTimeName(name) || largely(texts, stampShape),
-  );
-  const clocks = columns.filter(({ texts }) => largely(texts, isClock));
-  const zone = columns.find(
-    ({ name, texts }) =>
-      ZONE_NAME.test(name) && largely(texts, (text) => parseOffset(text) !== undefined),
+  const usable = given?.map((at) => all[at]) ?? all;
+  const candidates = given
+    ? [usable[0]]
+    : all.filter(({ name, texts }) => isTimeName(name) || largely(texts, stampShape));
+  const zone = all.find(
+    ({ name, at, texts }) =>
+      (ZONE_NAME.test(name) || given?.includes(at)) &&
+      largely(texts, (text) => parseOffset(text) !== undefined),
   );
 
-  const choices = candidates.flatMap(({ name, at, texts }) => {
-    const time = describe(at, texts, options);
-    if (!time) return [];
-    const shapeOf = () => rows.map((row) => stampShape(timeText(row.cells, time)));
-    if (given && given.length > 1) time.positions = given;
-    else if (!time.unit && !shapeOf().some((shape) => shape?.hasClock)) {
-      const clock = clocks.find((other) => other.at > at) ?? clocks.at(-1);
-      if (clock) time.positions.push(clock.at);
-    }
-    const hasClock = !!time.unit || shapeOf().some((shape) => shape?.hasClock);
-    const hasZone = !!time.unit || shapeOf().some((shape) => shape?.hasZone);
-    if (zone && hasClock && !hasZone) time.positions.push(zone.at);
+  const dates = [...candidates.map((column) => wholeDate(column, options)), dateInParts(usable)];
+  const choices = dates.flatMap((date) => {
+    if (!date) return [];
+    let time = date;
+    const { name, at, texts } = all[date.positions[0]];
+    const shows = (what: 'hasClock' | 'hasZone') =>
+      !!time.unit || rows.some(({ cells }) => stampShape(time.text(cells))?.[what]);
+    // Spreadsheets and data frames write a date alone as its midnight.
+    const isMidnights = texts.every((text) => MIDNIGHT.test(text));
+    const clock =
+      (isMidnights || !shows('hasClock')) &&
+      findClock(usable, !!given || new Set(texts).size < texts.length);
+    if (clock)
+      time = joined([isMidnights ? part(at, (text) => text.replace(MIDNIGHT, '')) : date, clock]);
+    if (zone && shows('hasClock') && !shows('hasZone')) time = joined([time, part(zone.at)]);
     // A column that never changes, such as the day of export, is the last resort.
-    const merits = [new Set(texts).size > 1 || time.positions.length > 1, isTimeName(name)];
-    const score = [...merits, hasClock, hasZone].reduce((sum, merit) => 2 * sum + +merit, 0);
-    return [{ time, hasClock, score }];
+    const merits = [
+      new Set(texts).size > 1 || time.positions.length > 1,
+      isTimeName(name),
+      shows('hasClock'),
+      shows('hasZone') || zoneInHeading(name) !== undefined,
+    ];
+    return [
+      { time, hasClock: merits[2], score: merits.reduce((sum, merit) => 2 * sum + +merit, 0) },
+    ];
   });
   const best = choices.sort((a, b) => b.score - a.score).at(0);
   if (!best) {
-    const { name, at } = candidates[0] ?? columns[0];
+    const { name, at } = candidates[0] ?? all[0];
     const text = clean(rows[0].cells[at]);
     const fix = isNumber(text)
       ? '; give --time-unit excel for spreadsheet days, or s, ms, us or ns for a count from 1970'
@@ -93,13 +187,14 @@ export function findTimeColumns(
       `line ${rows[0].line}, column ${quote(name)}: ${quote(text)} is not clearly a time${fix}`,
     );
   }
-  const unread = columns.find(
+  const unread = usable.find(
     ({ name, at, texts }) =>
-      CLOCK_NAME.test(name) && texts.length > 0 && !best.time.positions.includes(at),
+      !best.time.positions.includes(at) &&
+      (given || (CLOCK_NAME.test(name) && texts.length > 0 && !best.hasClock)),
   );
-  if (unread && !best.hasClock && !given) {
+  if (unread) {
     throw new InputError(
-      `column ${quote(unread.name)}: ${quote(unread.texts[0])} is not a time of day such as 10:15; ` +
+      `column ${quote(unread.name)}: ${quote(unread.texts[0] ?? '')} is not a time of day such as 10:15; ` +
         `to import by date alone, give --time-columns ${quote(names[best.time.positions[0]])}`,
     );
   }

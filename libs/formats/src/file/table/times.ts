@@ -1,17 +1,16 @@
 import { InputError, MAX_TIME, MIN_TIME, quote, type ImportOptions } from '#domain';
+import { Refusal } from '../../parsed.js';
 import type { Output } from '../output.js';
-import { clean, rowsOf } from '../rows.js';
-import type { FileText } from '../text.js';
+import type { RowSource } from '../rows.js';
 import { OrderSurvey, hasShortYear, orderIn, type DateOrder } from '../time/dates.js';
-import { likelyUnit, parseEpoch } from '../time/epochs.js';
+import { changedUnit, parseEpoch } from '../time/epochs.js';
+import { zoneInHeading } from '../time/headings.js';
 import { StampParser, stampShape } from '../time/stamps.js';
 import { Timeline } from '../time/timeline.js';
-import { Zone, parseOffset } from '../time/zone.js';
+import { Zone } from '../time/zone.js';
 import type { Layout } from './layout.js';
-import { timeText, type TimeColumns } from './time-columns.js';
+import type { TimeColumns } from './time-columns.js';
 
-/** How much text may be held while waiting for a date that tells day from month. */
-const LOOKAHEAD_LENGTH = 64 * 1024 * 1024;
 const ORDER_WORDS = { dmy: 'day, month, year', mdy: 'month, day, year', ymd: 'year, month, day' };
 
 /** What the header and the units rows say about the time columns. */
@@ -21,20 +20,21 @@ function headings({ header, subheadings }: Layout, { positions }: TimeColumns): 
 
 /** Looks ahead through the file for as long as its dates leave the order open. */
 export async function findDateOrder(
-  text: FileText,
+  source: RowSource,
   layout: Layout,
   time: TimeColumns,
 ): Promise<DateOrder | undefined> {
   const stated = orderIn(headings(layout, time));
-  if (stated || time.unit || time.compact) return stated;
+  if (stated || time.unit) return stated;
   const survey = new OrderSurvey();
-  for await (const rows of rowsOf(text.peek(), layout.separator)) {
+  for await (const rows of source.peek()) {
     for (const { line, cells } of rows) {
-      const shape = line > layout.header.line && stampShape(clean(cells[time.positions[0]]));
-      if (shape) survey.observe(shape.date);
+      const text = line > layout.header.line ? time.text(cells) : '';
+      const shape = stampShape(text);
+      if (shape) survey.observe(shape.date, text);
     }
     const inData = (rows.at(-1)?.line ?? 0) >= layout.sample[0].line;
-    if (text.heldLength > LOOKAHEAD_LENGTH || (inData && (!survey.open || survey.order))) break;
+    if (inData && (!survey.open || survey.order)) break;
   }
   return survey.order;
 }
@@ -42,18 +42,13 @@ export async function findDateOrder(
 /** The zone for times that carry none: one in the time column's heading, or --timezone. */
 function chooseZone(heading: string, option: string | undefined, output: Output) {
   const given = option === undefined ? undefined : new Zone(option);
-  const words =
-    heading.match(/(?<![a-z])(?:utc|gmt) ?[+-][\d:]+|\(\s*[+-][\d:]+|[a-z]{3,}/gi) ?? [];
-  const stated = words
-    .map((word) => word.replace(/^\(\s*/, ''))
-    .find((word) => parseOffset(word) !== undefined && /^(utc|gmt|[^a-z]+$)/i.test(word));
-  const abbreviation = words.find((word) => /^[A-Z]+$/.test(word) && parseOffset(word));
+  const stated = zoneInHeading(heading);
   // An abbreviation may mean another country's zone, so it yields to the option.
-  const name = stated ?? (given ? undefined : abbreviation);
-  if (name === undefined) return given;
-  const ignored = given ? ', not in the zone given by --timezone' : '';
-  output.note(`Times were read as ${name}, which the header names${ignored}.`);
-  return new Zone(name);
+  if (!stated || (given && !stated.isExact)) return given;
+  const ignored =
+    given && given.name !== stated.name ? ', not in the zone given by --timezone' : '';
+  output.note(`Times were read as ${stated.name}, which the header names${ignored}.`);
+  return new Zone(stated.name);
 }
 
 /** Reads each row's time. */
@@ -68,16 +63,17 @@ export class Times {
 
   constructor(
     readonly columns: TimeColumns,
-    order: DateOrder | undefined,
+    usualOrder: DateOrder | undefined,
     layout: Layout,
     options: ImportOptions,
     output: Output,
   ) {
+    const order = options.dateOrder ?? orderIn(headings(layout, columns)) ?? usualOrder;
     this.stamps = new StampParser(order);
     this.zone = chooseZone(headings(layout, columns), options.timezone, output);
     this.unitIsInferred = options.timeUnit === undefined;
     this.startsFalling = this.isFalling(layout);
-    const first = timeText(layout.sample[0].cells, columns);
+    const first = columns.text(layout.sample[0].cells);
     if (order && !options.dateOrder) output.note(`Dates were read as ${ORDER_WORDS[order]}.`);
     if (hasShortYear(stampShape(first)?.date ?? '0000')) {
       output.note('Two-digit years were read as 1969 to 2068.');
@@ -94,7 +90,7 @@ export class Times {
   /** False when the row has no time. Otherwise `toUtc` gives it. */
   parse(cells: string[]): boolean {
     const { unit } = this.columns;
-    this.text = timeText(cells, this.columns);
+    this.text = this.columns.text(cells);
     if (unit === undefined) {
       if (!this.stamps.parse(this.text)) return false;
       this.wall = this.stamps.wall;
@@ -103,10 +99,7 @@ export class Times {
     }
     const t = parseEpoch(this.text, unit);
     if (Number.isNaN(t)) return false;
-    // A change of unit makes the number at least a thousand times larger or smaller.
-    const size = Math.abs(t);
-    const shrank = size < 5e9 && Math.abs(this.wall) > 100 * size && likelyUnit(this.wall);
-    if (this.unitIsInferred && (size >= 5e12 || shrank)) {
+    if (this.unitIsInferred && changedUnit(this.wall, t)) {
       throw new InputError(
         `${quote(this.text)} does not look like ${unit} since 1970, as the other times do; ` +
           `if it is, give --time-unit ${unit}`,
@@ -125,14 +118,14 @@ export class Times {
           `${quote(this.text)} has no time zone; give --timezone, such as UTC, Europe/Berlin or -08:00`,
         );
       }
-      t = timeline.toUtc(this.checked(this.wall), this.zone, this.text, line);
+      t = timeline.toUtc(this.checked(this.wall), this.zone, line);
     }
     return this.checked(t);
   }
 
   private checked(t: number): number {
     if (t >= MIN_TIME && t <= MAX_TIME) return t;
-    throw new InputError(`${quote(this.text)} is outside the years 1 to 9999`);
+    throw new Refusal(`${quote(this.text)} is outside the years 1 to 9999`);
   }
 
   /** Whether the newest row comes first, for a file that starts inside a repeated hour. */

@@ -7,7 +7,10 @@ import {
   type DecimalMark,
   type MissingMarks,
 } from '../numbers.js';
+import { placeOf } from '../refusals.js';
 import { clean } from '../rows.js';
+import { Tally } from '../tally.js';
+import { unitInCells } from './units.js';
 
 /** What a table says about decimal marks before a column's own cells do. */
 export interface DecimalHints {
@@ -21,19 +24,21 @@ export interface DecimalHints {
 const REMARK_NAME = /comment|remark|(?<![a-z])(notes?|label|flags?|qual\w*|status|code|cd)$/i;
 
 /**
- * A column that may hold readings. It is one of numbers or of text from its first filled cell,
- * however late that comes, and a mixture is refused rather than half read.
+ * A column that may hold readings. Only at its end is it known whether its words were text of no
+ * interest, or cells refused among numbers.
  */
 export class ValueColumn {
   numbers = 0;
-  missing = 0;
-  /** The first cell that held text. */
-  text?: { line: number; cell: string };
+  readonly missing = new Tally();
+  readonly words = new Tally();
+  /** The unit that its numbers are written with. */
+  readonly suffix?: string;
   /** A note on what had to be assumed, such as the decimal mark in 1.234. */
   doubt?: string;
   /** Free text or flags, among which a number is no reading. */
   private readonly isRemarks: boolean;
   private mark?: DecimalMark;
+  private lastWord?: string;
 
   constructor(
     readonly name: string,
@@ -41,47 +46,62 @@ export class ValueColumn {
     private readonly hints: DecimalHints,
     private readonly marks: MissingMarks,
   ) {
-    this.mark = hints.given ?? commonMark(sample);
     const filled = sample.filter((text) => !marks.hasText(text));
-    const words = filled.filter((text) => /^\p{L}/u.test(text));
+    this.suffix = unitInCells(filled);
+    this.mark = hints.given ?? commonMark(filled.map((text) => this.withoutSuffix(text)));
+    const words = filled.filter(
+      (text) => /\p{L}/u.test(text) && !isNumber(this.withoutSuffix(text)),
+    );
     const largelyWords = 2 * words.length >= Math.max(filled.length, 1);
-    this.isRemarks = largelyWords && (REMARK_NAME.test(name) || new Set(words).size >= 5);
+    const isVaried = new Set(words.filter((text) => /^\p{L}/u.test(text))).size >= 5;
+    this.isRemarks = largelyWords && (REMARK_NAME.test(name) || isVaried);
+  }
+
+  /** Whether it has held only words so far. */
+  get isText(): boolean {
+    return this.numbers === 0 && this.words.count > 0;
   }
 
   /** The cell's reading, or NaN when it has none. */
   read(cell: string, line: number): number {
-    if (this.mark !== undefined && this.text === undefined && !this.isRemarks) {
+    if (this.mark !== undefined && !this.isRemarks) {
       const value = parseNumber(cell, this.mark);
-      if (!Number.isNaN(value)) return this.count(value);
+      if (!Number.isNaN(value)) return this.count(value, line);
     }
-    const text = clean(cell);
+    if (cell === this.lastWord) return this.countWord(cell, line);
+    const text = this.withoutSuffix(clean(cell));
     if (this.marks.hasText(text)) {
-      this.missing++;
+      this.missing.add(line);
       return NaN;
     }
-    if (text === this.text?.cell) return NaN;
-    if (this.isRemarks || !isNumber(text)) {
-      if (this.numbers > 0) throw this.stray(text, '');
-      if (this.isRemarks && this.doubt === undefined && isNumber(text)) {
-        this.doubt = `Column ${quote(this.name)} starts with words, so its numbers were left out too, first on line ${line}; if the words mean "no reading", give them as --missing.`;
-      }
-      this.text ??= { line, cell: text };
-      return NaN;
-    }
-    const value = this.parse(text);
-    if (this.text && !this.marks.hasValue(value)) {
-      throw this.stray(this.text.cell, ` on line ${this.text.line}`);
-    }
-    return this.count(value);
+    if (!isNumber(text)) return this.countWord(cell, line);
+    if (!this.isRemarks) return this.count(this.parse(text), line);
+    this.doubt ??= `Column ${quote(this.name)} starts with words, so its numbers were left out too, first on line ${line}; if the words mean "no reading", give them as --missing.`;
+    return this.countWord(cell, line);
   }
 
-  private count(value: number): number {
+  private withoutSuffix(text: string): string {
+    return this.suffix && text.endsWith(this.suffix)
+      ? text.slice(0, -this.suffix.length).trimEnd()
+      : text;
+  }
+
+  private count(value: number, line: number): number {
     if (this.marks.hasValue(value)) {
-      this.missing++;
+      this.missing.add(line);
       return NaN;
     }
     this.numbers++;
     return value;
+  }
+
+  private countWord(cell: string, line: number): number {
+    this.lastWord = cell;
+    const cause = this.words.isFull
+      ? undefined
+      : `${placeOf(line, this.name)}: ${quote(clean(cell))} is not a number; if it means "no reading", give it as --missing`;
+    this.words.add(line, cause);
+    return NaN;
   }
 
   private parse(text: string): number {
@@ -104,13 +124,6 @@ export class ValueColumn {
         ? `the comma in ${quote(text)} may mark decimals or thousands; give --decimal comma or point`
         : `${quote(text)} is not a number with a decimal ${this.mark}, which the column is read ` +
             'with; correct it, or give --decimal',
-    );
-  }
-
-  private stray(text: string, where: string): InputError {
-    return new InputError(
-      `${quote(text)}${where} is not a number, but the column holds numbers. If it means ` +
-        `"no reading", give --missing ${quote(text)}; or leave the column out with --skip-columns`,
     );
   }
 }

@@ -69,6 +69,8 @@ export class OrderSurvey {
   private previous = '';
   /** How much more often the first field has changed than the last. */
   private firstFieldLead = 0;
+  private previousTime = '';
+  private isWithinDays = false;
 
   /** Whether more dates could tell more. */
   get open(): boolean {
@@ -79,10 +81,17 @@ export class OrderSurvey {
     if (this.possible.length === 1) return this.possible[0];
     // Nearly every 31/01/24 is also a valid year-first date, but days change faster than years.
     const orders = this.possible.filter((order) => order !== 'ymd' || this.firstFieldLead <= 0);
-    return orders.length === 1 ? orders[0] : undefined;
+    if (orders.length === 1) return orders[0];
+    // Nor does a logger that reads several times a day skip a year between days.
+    return this.isWithinDays && this.firstFieldLead < -1 && orders.includes('ymd')
+      ? 'ymd'
+      : undefined;
   }
 
-  observe(date: string): void {
+  /** `time` is the whole text, with the time of day. */
+  observe(date: string, time: string): void {
+    this.isWithinDays ||= date === this.previous && time !== this.previousTime;
+    this.previousTime = time;
     if (date === this.previous || !needsOrder(date)) return;
     const fitting = this.possible.filter((order) => !Number.isNaN(parseDate(date, order)));
     // A date that fits no order is refused when its row is read.

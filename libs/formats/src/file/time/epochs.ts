@@ -28,6 +28,12 @@ export function likelyUnit(size: number): TimeUnit | undefined {
   return units.find((unit) => size >= 1e8 * PER_SECOND[unit] && size < 5e9 * PER_SECOND[unit]);
 }
 
+/** Whether `t` was written in another unit than `before`, which makes it a thousand times larger or smaller. */
+export function changedUnit(before: number, t: number): boolean {
+  const size = Math.abs(t);
+  return size >= 5e12 || (size < 5e9 && Math.abs(before) > 100 * size && !!likelyUnit(before));
+}
+
 /** Whether digits such as 20240131 or 202401311015 spell a date of the last or this century. */
 export function isCompactDate(text: string): boolean {
   if (!/^(19|20)\d{6}(([01]\d|2[0-4])([0-5]\d){0,2})?$/.test(text)) return false;

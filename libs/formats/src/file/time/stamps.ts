@@ -1,4 +1,5 @@
 import { DAY, HOUR, InputError, MINUTE, SECOND, quote } from '#domain';
+import { Refusal } from '../../parsed.js';
 import { DATE_ORDERS, DATE_PATTERN, monthNamed, needsOrder, parseDate } from './dates.js';
 import type { DateOrder } from './dates.js';
 import { parseOffset } from './zone.js';
@@ -56,7 +57,7 @@ export class StampParser {
 
   constructor(private readonly order?: DateOrder) {}
 
-  /** False when the text is not spelled like a time. Throws for one that cannot be used. */
+  /** False when the text is not spelled like a time. Throws a `Refusal` for one that does not exist. */
   parse(text: string): boolean {
     if (this.parseLikeLast(text)) return true;
     const match = matchStamp(text);
@@ -70,7 +71,7 @@ export class StampParser {
     const clock = hour * HOUR + +minutes * MINUTE + +(seconds ?? 0) * SECOND + ms;
     // Loggers write 24:00 for the end of a day.
     if (clock > DAY || +minutes > 59 || +seconds > 59 || (half && +hours > 12)) {
-      throw new InputError(`${quote(text)} has a time of day that does not exist`);
+      throw new Refusal(`${quote(text)} has a time of day that does not exist`);
     }
     const offset = zone === undefined ? NaN : parseOffset(zone);
     if (offset === undefined) {
@@ -120,7 +121,12 @@ export class StampParser {
           `settle which; give --date-order ${fitting.join(' or ')}`,
       );
     }
-    const how = open && this.order ? ` in the order ${this.order} (see --date-order)` : '';
-    throw new InputError(`${quote(date)} is not a date that exists${how}`);
+    // A date that only another order fits puts the file's other dates in doubt too.
+    if (open && DATE_ORDERS.some((order) => !Number.isNaN(parseDate(date, order)))) {
+      throw new InputError(
+        `${quote(date)} is not a date that exists in the order ${this.order} (see --date-order)`,
+      );
+    }
+    throw new Refusal(`${quote(date)} is not a date that exists`);
   }
 }

@@ -57,6 +57,20 @@ describe('times', () => {
     expect(await refusal(timesFile(times), query)).toMatch(message);
   });
 
+  it.each([
+    ['Date-Time (PST/PDT)', '2024-07-01T07:00:00'],
+    ['Date-Time (Eastern Standard Time)', '2024-07-01T05:00:00'],
+    ['Date Time - GMT -0400', '2024-07-01T04:00:00'],
+    ['DateTimeUTC', '2024-07-01T00:00:00'],
+  ])('takes the zone from %s', async (heading, expected) => {
+    expect((await read(`${heading},v\n2024-07-01 00:00,1`)).readings.v).toEqual([`${expected}=1`]);
+  });
+
+  it('settles a two-digit year from days that follow each other', async () => {
+    const times = ['16 10:00', '16 22:00', '17 10:00', '18 10:00'].map((time) => `21/06/${time}`);
+    expect((await read(timesFile(times), UTC)).readings.v[0]).toBe('2021-06-16T10:00:00=1');
+  });
+
   it('settles day and month from a date far down the file', async () => {
     const { readings } = await read(
       timesFile([...Array<string>(30_000).fill('01/02/2024'), '13/02/2024']),

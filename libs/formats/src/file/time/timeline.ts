@@ -1,34 +1,39 @@
-import { InputError, quote } from '#domain';
+import { InputError } from '#domain';
 import type { Zone } from './zone.js';
 
 const FIX =
   'give times with offsets, or a fixed offset such as --timezone=-07:00 if the clock has one';
 
+const shown = (wall: number) => new Date(wall).toISOString().slice(0, 19).replace('T', ' ');
+
 /** Turns one source's local times into UTC. Row order decides the hour that autumn repeats. */
 export class Timeline {
-  private last = NaN;
   /** The size of the latest step between two different times. */
   private step = Infinity;
   private rises = 0;
   private falls = 0;
   private repeatedHourLine?: number;
 
-  constructor(private readonly startsFalling: boolean) {}
+  /** `last` is the time of the row before the first, where a copy resumes. */
+  constructor(
+    private readonly startsFalling: boolean,
+    private last = NaN,
+  ) {}
 
-  toUtc(wall: number, zone: Zone, text: string, line: number): number {
+  toUtc(wall: number, zone: Zone, line: number): number {
     const { before, after, changeAt } = zone.offsetsNear(wall);
     const early = wall - before;
     const late = wall - after;
     let t = early < changeAt ? early : late;
     if (early >= changeAt && late < changeAt) {
       throw new InputError(
-        `${quote(text)} does not exist in ${zone.name}, whose clocks skip it. ` +
+        `${shown(wall)} does not exist in ${zone.name}, whose clocks skip it. ` +
           'If this clock ignores daylight saving, give its fixed offset, as in --timezone=-07:00',
       );
     }
     if (early < changeAt && late >= changeAt) {
       this.repeatedHourLine ??= line;
-      t = this.choose(early, late, text);
+      t = this.choose(early, late, wall);
     }
     if (t > this.last) this.rises++;
     else if (t < this.last) this.falls++;
@@ -46,7 +51,7 @@ export class Timeline {
     );
   }
 
-  private choose(early: number, late: number, text: string): number {
+  private choose(early: number, late: number, wall: number): number {
     const falling = this.falls === this.rises ? this.startsFalling : this.falls > this.rises;
     const [first, second, direction] = falling ? [late, early, -1] : [early, late, 1];
     const progress = direction * (first - this.last);
@@ -55,7 +60,7 @@ export class Timeline {
     if (progress === 0) return this.step >= late - early ? second : first;
     if (direction * (second - this.last) >= 0) return second;
     throw new InputError(
-      `${quote(text)} occurs twice as the clocks go back, and the row order fits neither; ${FIX}`,
+      `${shown(wall)} occurs twice as the clocks go back, and the row order fits neither; ${FIX}`,
     );
   }
 }

@@ -12,7 +12,11 @@ describe('SRML', () => {
       1000: ['2019-12-31T08:05:00=99', '2020-01-01T08:00:00=1.5'],
       '1000 (2)': ['2020-01-01T08:00:00=-2'],
     });
-    expect(report).toMatchObject({ format: 'srml', missing: 1 });
+    expect(report).toMatchObject({
+      format: 'srml',
+      missing: 1,
+      series: [{ flags: ['12', '11'] }, { flags: ['99', '12'] }],
+    });
   });
 
   it('keeps standard time in summer, and follows joined files', async () => {
@@ -24,13 +28,11 @@ describe('SRML', () => {
 
   it.each<[string, Query, RegExp]>([
     ['1\t1\t0\t12\t0\t12', {}, /--timezone/],
-    ['366\t1\t0\t12\t0\t12', OREGON, /line 2: "366" is not a day of 2019/],
-    ['1\t1060\t0\t12\t0\t12', OREGON, /line 2: "1060" is not a time/],
-    ['1\t1\t0\t12', OREGON, /line 2: the row has 4 cells/],
-    ['1\t1\tx\t12\t0\t12', OREGON, /line 2, column "1000": "x".*--missing/],
+    ['366\t1\t0\t12\t0\t12', OREGON, /line 2, .*day 366/],
+    ['1\t1060\t0\t12\t0\t12', OREGON, /line 2, .*10:60.* does not exist/],
     ['365\t2400\t0\t12\t0\t12\n1\t1\t0\t12\t0\t12', OREGON, /line 3: .*new year/],
     ['94249\t2019\t1000\t0', OREGON, /station 94249 follows/],
-    ['1\t1\t0\t12\t0\t12', { ...OREGON, columns: '2010' }, /no column "2010", only "1000"/],
+    ['1\t1\t0\t12\t0\t12', { ...OREGON, columns: '2010' }, /no column "2010", only .*"1000"/],
   ])('refuses %j', async (rows, query, message) => {
     expect(await refusal(header + rows, query)).toMatch(message);
   });

@@ -1,0 +1,47 @@
+// Turns an xlsx workbook into text. The library holds all of it in memory, so servers call this in a worker.
+import Papa from 'papaparse';
+import readWorkbook from 'read-excel-file/node';
+
+export interface Sheet {
+  name: string;
+  csv: string;
+}
+
+const DAY = 86_400_000;
+/** A time of day alone is a time on the calendar's first day: 30 December 1899, or 1 January 1904. */
+const FIRST_DAYS = [Date.UTC(1899, 11, 30) / DAY, Date.UTC(1904, 0, 1) / DAY];
+
+/** Serial days often have too few digits for whole seconds, so times are rounded unless that would merge two. */
+function findRounding(rows: unknown[][]): number {
+  const isMerged = (cell: unknown, above: unknown) =>
+    cell instanceof Date &&
+    above instanceof Date &&
+    Math.abs(+cell - +above) > 2 &&
+    Math.round(+cell / 1000) === Math.round(+above / 1000);
+  return rows.some((row, i) => i > 0 && row.some((cell, at) => isMerged(cell, rows[i - 1][at])))
+    ? 10
+    : 1000;
+}
+
+function textOf(cell: unknown, rounding: number): unknown {
+  if (!(cell instanceof Date)) return cell;
+  const date = new Date(Math.round(+cell / rounding) * rounding);
+  if (Number.isNaN(+date)) return '#DATE!';
+  const text = date
+    .toISOString()
+    .replace('T', ' ')
+    .replace(/(\.000)?Z$/, '');
+  if (FIRST_DAYS.includes(+date / DAY - 1)) return '24:00:00';
+  return FIRST_DAYS.includes(Math.floor(+date / DAY)) ? text.slice(11) : text;
+}
+
+export async function sheetsOf(file: Uint8Array): Promise<Sheet[]> {
+  const sheets = await readWorkbook(Buffer.from(file.buffer, file.byteOffset, file.length));
+  return sheets.map(({ sheet, data }) => {
+    const rounding = findRounding(data);
+    // A line of the text is then a row of the sheet.
+    const lineOf = (row: unknown[]) =>
+      Papa.unparse([row.map((cell) => textOf(cell, rounding))]).replace(/\s*[\r\n]\s*/g, ' ');
+    return { name: sheet, csv: data.map(lineOf).join('\n') };
+  });
+}
