@@ -5,6 +5,8 @@ export function allocateReadings(count: number): Readings {
   return { t: new Float64Array(count), v: new Float64Array(count) };
 }
 
+export const NO_READINGS = allocateReadings(0);
+
 /** The position of the first of the sorted `times` that is at least `t`. */
 export function firstAtOrAfter(times: ArrayLike<number>, t: number): number {
   let low = 0;
@@ -57,3 +59,6 @@ export function mergeReadings(older: Readings, newer: Readings): Readings {
   }
   return sliceReadings(all, 0, count);
 }
+
+/** The shortest text that reads back as the same value, down to the sign of zero. */
+export const formatValue = (value: number) => (Object.is(value, -0) ? '-0' : String(value));

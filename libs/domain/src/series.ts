@@ -22,6 +22,7 @@ export interface Series extends SeriesName {
   id: number;
   source: string;
   partition: number;
+  unit?: string | null;
 }
 
 /** A series of the same metric at a source upstream. */

@@ -1,12 +1,10 @@
 // Reads see blocks and the unpacked log as one.
 import {
-  InputError,
-  LIMITS,
   MIN_TIME,
+  NO_READINGS,
   type Readings,
   type Series,
   type SeriesRange,
-  allocateReadings,
   concatReadings,
   firstAtOrAfter,
   mergeReadings,
@@ -21,15 +19,6 @@ const SERIES_PER_FETCH = 200;
 /** Up to this many series, it pays to have Postgres search each log entry for them. */
 const FEW_SERIES = 32;
 const READINGS_PER_PAGE = 1_000_000;
-const NOTHING = allocateReadings(0);
-
-export class TooManyReadings extends InputError {
-  constructor(count: string) {
-    super(
-      `This asks for ${count} readings, and the limit is ${LIMITS.readingsPerQuery}. Narrow it with metric, tag, from or to.`,
-    );
-  }
-}
 
 /** The part of a series' readings that a range asks for. */
 function cut(readings: Readings, { from, to, history = 0 }: SeriesRange): Readings {
@@ -71,11 +60,12 @@ async function* unpackedPages(
   }
 }
 
-async function readUnpacked(
+/** By series id. Undefined as soon as there are more than `limit` readings. */
+export async function readUnpacked(
   db: Sql,
   ranges: SeriesRange[],
-  limit: number,
-): Promise<Map<number, Readings>> {
+  limit = Infinity,
+): Promise<Map<number, Readings> | undefined> {
   const wanted = new Map<number, SeriesRange>();
   for (const range of ranges)
     wanted.set(range.series.id, hull(wanted.get(range.series.id) ?? range, range));
@@ -85,13 +75,13 @@ async function readUnpacked(
     const own = [...wanted.values()].filter(({ series }) => series.partition === partition);
     for await (const page of unpackedPages(db, partition, own)) {
       page.ids.forEach((id, i) => {
-        const newer = found.get(id) ?? NOTHING;
+        const newer = found.get(id) ?? NO_READINGS;
         const all = cut(mergeReadings(readingsAt(page, i), newer), wanted.get(id)!);
         // A copy, so that the page can be freed.
         found.set(id, { t: all.t.slice(), v: all.v.slice() });
         count += all.t.length - newer.t.length;
       });
-      if (count > limit) throw new TooManyReadings('too many');
+      if (count > limit) return undefined;
     }
   }
   return found;
@@ -101,11 +91,10 @@ async function readUnpacked(
 export async function* readRanges(
   db: Sql,
   ranges: SeriesRange[],
-  unpackedLimit = Infinity,
 ): AsyncGenerator<{ series: Series; readings: Readings }> {
   if (ranges.length === 0) return;
   // The log comes first: what is packed in between is then seen twice, rather than missed.
-  const unpacked = await readUnpacked(db, ranges, unpackedLimit);
+  const unpacked = (await readUnpacked(db, ranges))!;
   for (const chunk of chunks(ranges, SERIES_PER_FETCH)) {
     const blocks = await fetchBlocks(db, chunk);
     for (const [i, range] of chunk.entries()) {
@@ -113,26 +102,8 @@ export async function* readRanges(
       const packed = concatReadings(blocks[i].map(decodeBlock));
       yield {
         series,
-        readings: cut(mergeReadings(packed, unpacked.get(series.id) ?? NOTHING), range),
+        readings: cut(mergeReadings(packed, unpacked.get(series.id) ?? NO_READINGS), range),
       };
     }
   }
-}
-
-/** About how many packed readings these series have in a range, without decoding any. */
-export async function estimateReadings(
-  db: Sql,
-  ids: number[],
-  from: number,
-  to: number,
-): Promise<number> {
-  const [{ readings }] = await db.query<{ readings: number }>(
-    `SELECT coalesce(sum(b.count * (least(last_t + 1, $3) - greatest(first_t, $2))::float8
-       / (last_t + 1 - first_t)), 0) AS readings
-     FROM unnest($1::int4[]) id, LATERAL (
-       SELECT count, first_t, last_t FROM blocks
-       WHERE series_id = id AND last_t >= $2 AND first_t < $3 AND died IS NULL OFFSET 0) b`,
-    [ids, from, to],
-  );
-  return Math.round(readings);
 }

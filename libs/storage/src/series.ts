@@ -122,7 +122,9 @@ export class SeriesRegistry {
 }
 
 const isGlob = (matcher: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
-export const SERIES_COLUMNS = 'id, partition, metric, tags, source';
+export const SERIES_COLUMNS = 'id, partition, metric, tags, source, unit';
+
+const WITH_TAGS = `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1`;
 
 /** In the order of their keys, which is the same in every store. SQL narrows the search by the exact conditions; `selects` has the last word. */
 export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
@@ -132,13 +134,8 @@ export async function findSeries(db: Sql, selection: Selection): Promise<Series[
   );
   const candidates =
     metric === undefined || isGlob(metric)
-      ? await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1`, [
-          exactTags,
-        ])
-      : await db.query<Series>(
-          `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1 AND metric = ANY($2)`,
-          [exactTags, [metric].flat()],
-        );
+      ? await db.query<Series>(WITH_TAGS, [exactTags])
+      : await db.query<Series>(`${WITH_TAGS} AND metric = ANY($2)`, [exactTags, [metric].flat()]);
   return candidates
     .filter((series) => selects(selection, series))
     .map((series) => ({ series, key: keyOf(series) }))

@@ -18,7 +18,7 @@ import { Database } from './database.js';
 import { StagedImport } from './log/imports.js';
 import { readLog, trimLog } from './log/reader.js';
 import { LogWriter } from './log/writer.js';
-import { readRanges } from './read.js';
+import { readRanges, readUnpacked } from './read.js';
 import { createRun, endRun } from './runs/runs.js';
 import { findSeries } from './series.js';
 import { readStatus } from './status.js';
@@ -203,9 +203,7 @@ it('reads a long unpacked log a page at a time, with the last write winning', as
   }
   expect((await read({}, { from: 3, to: 6 }, 5)).join(' ')).toBe('1,1 2,2 3,3 4,4 5,4');
   const [series] = await findSeries(db, {});
-  await expect(readRanges(db, [{ series, ...timeRange() }], 1000).next()).rejects.toThrow(
-    'the limit is',
-  );
+  expect(await readUnpacked(db, [{ series, ...timeRange() }], 1000)).toBeUndefined();
 });
 
 it('keeps log entries until every consumer has passed them', async () => {

@@ -1,4 +1,11 @@
 import type { Parts } from '../http/parts.js';
+import { DeletionController } from './deletion.controller.js';
+import { OpenTsdbController } from './opentsdb/opentsdb.controller.js';
+import { Queries } from './queries.js';
 import { ReadingsController } from './readings.controller.js';
+import { SeriesController } from './series.controller.js';
 
-export const QUERIES: Parts = { controllers: [ReadingsController], providers: [] };
+export const QUERIES: Parts = {
+  controllers: [ReadingsController, SeriesController, DeletionController, OpenTsdbController],
+  providers: [Queries],
+};

@@ -1,115 +1,127 @@
-import { Readable } from 'node:stream';
-import { Controller, Get, Header, Query } from '@nestjs/common';
-import { z } from 'zod';
+import type { Readable } from 'node:stream';
+import { Body, Controller, Get, Header, Post, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
 import {
+  type ChartQuery,
+  type ExportQuery,
+  InputError,
   LIMITS,
-  type Readings,
-  type Selection,
+  type Query as NativeQuery,
+  type ReadingsQuery,
   type Series,
-  checkRange,
-  listParam,
-  rangeFields,
-  tagParam,
-  tagsSchema,
+  chartAnswerSchema,
+  chartQuerySchema,
+  exportQuerySchema,
+  queryAnswerSchema,
+  querySchema,
+  readingsAnswerSchema,
+  readingsQuerySchema,
+  selectionOf,
   timeRange,
 } from '#domain';
-import { Database, TooManyReadings, estimateReadings, findSeries, readRanges } from '#storage';
+import { EXPORT_FORMATS, exportRuns } from '#formats';
+import { Database, type Scanner, findSeries, rangesOf } from '#storage';
 import { Route } from '../http/route.js';
+import { JSON_TYPE, seriesAnswer, streamOf } from './answers.js';
+import { collect, collectReadings } from './engine/collectors.js';
+import { flagsIn, reviewOptions, runChart, runQuery } from './engine/native.js';
+import { Queries } from './queries.js';
 
-const NUMBERS_PER_CHUNK = 20_000;
-
-const seriesQuerySchema = z.strictObject({
-  metric: listParam.optional().describe('Repeat it for alternatives'),
-  tag: tagParam.optional().describe('name=value. Repeat a name for alternatives'),
-});
-const readingsQuerySchema = seriesQuerySchema.extend(rangeFields).check(checkRange);
-const named = { metric: z.string(), tags: tagsSchema };
-
-function selectionOf({ metric, tag = {} }: z.output<typeof seriesQuerySchema>): Selection {
-  const tags = Object.entries(tag).map(
-    ([name, values]) => [name, values.length === 1 ? values[0] : values] as const,
+function checkReadings(count: number): void {
+  if (count <= LIMITS.readingsPerQuery) return;
+  throw new InputError(
+    `This asks for about ${count} readings, and the limit is ${LIMITS.readingsPerQuery}. ` +
+      'Narrow it with metric, tag, from or to, or export them.',
   );
-  return { metric, tags: Object.fromEntries(tags) };
 }
 
-function* numbers(column: Float64Array): Generator<string> {
-  for (let at = 0; at < column.length; at += NUMBERS_PER_CHUNK) {
-    const chunk = Array.from(column.subarray(at, at + NUMBERS_PER_CHUNK));
-    // JSON.stringify would lose the sign of -0.
-    const text = chunk.some((n) => Object.is(n, -0))
-      ? chunk.map((n) => (Object.is(n, -0) ? '-0' : n)).join()
-      : JSON.stringify(chunk).slice(1, -1);
-    yield at > 0 ? `,${text}` : text;
+async function* readingsOf(scanner: Scanner, series: Series[], query: ReadingsQuery) {
+  const pieces = scanner.pieces(rangesOf(series, timeRange(query)), reviewOptions(query));
+  for await (const { index, points, review } of collect(pieces, () =>
+    collectReadings(checkReadings),
+  )) {
+    const { metric, tags } = series[index];
+    if (points.t.length > 0) yield { metric, tags, ...points, flags: flagsIn(query, review) };
   }
 }
 
-async function* toJson(
-  found: AsyncIterable<{ series: Series; readings: Readings }>,
-): AsyncGenerator<string> {
-  // Nothing is sent before the first read has worked, so that an outage still gets its status.
-  let text = '{"series":[';
-  let separator = '';
-  for await (const { series, readings } of found) {
-    if (readings.t.length === 0) continue;
-    text += `${separator}{"metric":${JSON.stringify(series.metric)},"tags":${JSON.stringify(series.tags)}`;
-    separator = ',';
-    for (const name of ['t', 'v'] as const) {
-      text += `,"${name}":[`;
-      for (const chunk of numbers(readings[name])) {
-        text += chunk;
-        if (text.length < 2 ** 16) continue;
-        yield text;
-        text = '';
-      }
-      text += ']';
-    }
-    text += '}';
-  }
-  yield `${text}]}`;
+async function* exported(scanner: Scanner, series: Series[], query: ExportQuery) {
+  const options = reviewOptions({ ...query, flags: true });
+  const pieces = scanner.pieces(rangesOf(series, timeRange(query)), options);
+  for await (const { index, readings, review } of pieces)
+    yield* exportRuns(series[index], readings, review.flags);
 }
 
 @Controller('api/v1')
 export class ReadingsController {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly queries: Queries,
+  ) {}
 
   @Get('readings')
-  @Header('content-type', 'application/json; charset=utf-8')
+  @Header('content-type', JSON_TYPE)
   @Route('Read series. One with no reading in the range is left out', {
     access: 'read',
-    answer: z.object({
-      series: z.array(z.object({ ...named, t: z.array(z.int()), v: z.array(z.number()) })),
-    }),
+    answer: readingsAnswerSchema,
   })
   async readings(
-    @Query({ schema: readingsQuerySchema }) query: z.output<typeof readingsQuerySchema>,
+    @Query({ schema: readingsQuerySchema }) query: ReadingsQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    const selected = await findSeries(this.db, selectionOf(query));
-    const { from, to } = timeRange(query);
-    const count = await estimateReadings(
-      this.db,
-      selected.map(({ id }) => id),
-      from,
-      to,
-    );
-    if (count > LIMITS.readingsPerQuery) throw new TooManyReadings(`about ${count}`);
-    const ranges = selected.map((series) => ({ series, from, to }));
-    const found = readRanges(this.db, ranges, LIMITS.readingsPerQuery - count);
-    return Readable.from(toJson(found), { objectMode: false });
+    const series = await findSeries(this.db, selectionOf(query));
+    return this.queries.scan(reply, series, query, async (scanner) => {
+      checkReadings(await scanner.estimate(series, timeRange(query)));
+      return seriesAnswer(readingsOf(scanner, series, query));
+    });
   }
 
-  @Get('series')
-  @Route('List series', {
+  @Post('query')
+  @Header('content-type', JSON_TYPE)
+  @Route('Downsample series, take their rates and combine them', {
     access: 'read',
-    answer: z.object({ series: z.array(z.object({ ...named, source: tagsSchema })) }),
+    answer: queryAnswerSchema,
   })
-  async series(@Query({ schema: seriesQuerySchema }) query: z.output<typeof seriesQuerySchema>) {
-    const selected = await findSeries(this.db, selectionOf(query));
-    return {
-      series: selected.map(({ metric, tags, source }) => ({
-        metric,
-        tags,
-        source: JSON.parse(source) as object,
-      })),
-    };
+  async query(
+    @Body({ schema: querySchema }) query: NativeQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Readable> {
+    const selected = await findSeries(this.db, query.select);
+    const { series, step } = await this.queries.scan(reply, selected, query, (scanner) =>
+      runQuery(scanner, selected, query),
+    );
+    return seriesAnswer(series, { step });
+  }
+
+  @Get('chart')
+  @Header('content-type', JSON_TYPE)
+  @Route('Read series at the resolution of a chart, keeping their spikes', {
+    access: 'read',
+    answer: chartAnswerSchema,
+  })
+  async chart(
+    @Query({ schema: chartQuerySchema }) query: ChartQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Readable> {
+    const series = await findSeries(this.db, selectionOf(query));
+    return seriesAnswer(
+      await this.queries.scan(reply, series, query, (scanner) => runChart(scanner, series, query)),
+    );
+  }
+
+  @Get('export')
+  @Route('Stream readings as CSV, Parquet, ARFF or OpenTSDB text', { access: 'read' })
+  async export(
+    @Query({ schema: exportQuerySchema }) query: ExportQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Readable> {
+    const series = await findSeries(this.db, selectionOf(query));
+    const { type, extension, write } = EXPORT_FORMATS[query.format];
+    return this.queries.scan(reply, series, query, (scanner) => {
+      void reply
+        .type(type)
+        .header('content-disposition', `attachment; filename="readings.${extension}"`);
+      return streamOf(write(exported(scanner, series, query)));
+    });
   }
 }

@@ -2,6 +2,7 @@ import { type BlockInfo, type Readings, sliceReadings } from '#domain';
 import { encodeColumn } from '../codec/column.js';
 import { type Sql, rowSet } from '../sql.js';
 import { BLOCK_KEYS, BLOCK_READINGS, KEYED_BLOCKS } from './blocks.js';
+import { encodeOutline } from './outline.js';
 
 const NEW_BLOCKS = rowSet('n', {
   series_id: 'int4',
@@ -11,6 +12,8 @@ const NEW_BLOCKS = rowSet('n', {
   min: 'float8',
   max: 'float8',
   sum: 'float8',
+  grain: 'int4',
+  outline: 'bytea',
   times: 'bytea',
   vals: 'bytea',
 });
@@ -32,6 +35,7 @@ function encodeBlock(seriesId: number, { t, v }: Readings) {
     min,
     max,
     sum,
+    ...encodeOutline({ t, v }),
     times: encodeColumn(t),
     vals: encodeColumn(v),
   };

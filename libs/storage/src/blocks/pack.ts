@@ -62,6 +62,7 @@ async function writeBlocks(tx: Sql, generation: Generation, fresh: Grouped): Pro
     await generation.flush();
   }
   await noteFresh(tx, spans);
+  await tx.query('DELETE FROM deleted_series WHERE series_id = ANY($1)', [fresh.ids]);
 }
 
 /** Packs one helping of the log and returns how far the partition is now packed. */

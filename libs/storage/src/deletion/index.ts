@@ -1,2 +1,2 @@
-// Deletion.
-export {};
+export { deleteReadings } from './delete.js';
+export * from './retention.js';

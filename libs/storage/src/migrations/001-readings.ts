@@ -17,13 +17,20 @@ CREATE TABLE series (
   -- When an import was last published, and the latest past reading that any has held.
   imported_at int8,
   imported_until int8,
-  retired_at int8
+  retired_at int8,
+  -- When someone last deleted any of its readings.
+  trimmed_at int8
 );
 CREATE INDEX ON series (metric);
 CREATE INDEX ON series (md5(source));
 
--- Leaves out the names that only a refused or unfinished import has used.
-CREATE VIEW known_series AS SELECT * FROM series WHERE live OR imported_at IS NOT NULL;
+-- A deleted series keeps its row, as writers remember its id and alerts refer to it. It is listed
+-- here until it has blocks again. Changes are made under its partition's generation lock.
+CREATE TABLE deleted_series (
+  series_id int4 PRIMARY KEY,
+  partition int2 NOT NULL
+);
+CREATE INDEX ON deleted_series (partition);
 
 CREATE TABLE log_partitions (
   partition int2 PRIMARY KEY,
@@ -105,13 +112,17 @@ CREATE TABLE blocks (
   series_id int4 NOT NULL,
   count int4 NOT NULL,
   partition int2 NOT NULL,
+  -- The width of the outline's buckets. Null for a block that is too small or sparse to have one.
+  grain int4,
+  outline bytea NOT NULL,
   times bytea NOT NULL,
   vals bytea NOT NULL,
   PRIMARY KEY (series_id, last_t, born)
 );
 CREATE INDEX small_blocks ON blocks (partition, series_id) WHERE count < 4096 AND died IS NULL;
 CREATE INDEX replaced_blocks ON blocks (partition, died) WHERE died IS NOT NULL;
-ALTER TABLE blocks ALTER times SET STORAGE EXTERNAL, ALTER vals SET STORAGE EXTERNAL;
+ALTER TABLE blocks
+  ALTER outline SET STORAGE EXTERNAL, ALTER times SET STORAGE EXTERNAL, ALTER vals SET STORAGE EXTERNAL;
 
 -- What each pack added, until an automatic run has taken it.
 CREATE TABLE fresh_readings (

@@ -1,0 +1,125 @@
+import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import {
+  type Caller,
+  type DeletionQuery,
+  type DeletionReport,
+  type RetentionRequest,
+  SERIES_PER_REPORT,
+  type Series,
+  type TimeRange,
+  deletionQuerySchema,
+  deletionReportSchema,
+  idSchema,
+  retentionPolicySchema,
+  retentionRequestSchema,
+  selectionOf,
+  timeRange,
+} from '#domain';
+import { Logger } from '#platform';
+import {
+  Database,
+  deleteReadings,
+  deleteRetention,
+  expiredBy,
+  extentsOf,
+  findSeries,
+  listRetention,
+  rangesOf,
+  setRetention,
+} from '#storage';
+import { Route, Who, found } from '../http/route.js';
+import { Queries } from './queries.js';
+
+/** `counts` has each series' readings. */
+function reportOf(series: Series[], counts: number[], dryRun: boolean): DeletionReport {
+  return {
+    dryRun,
+    readings: counts.reduce((sum, count) => sum + count, 0),
+    total: series.length,
+    series: series
+      .slice(0, SERIES_PER_REPORT)
+      .map(({ metric, tags }, i) => ({ metric, tags, readings: counts[i] })),
+  };
+}
+
+@Controller('api/v1')
+export class DeletionController {
+  constructor(
+    private readonly db: Database,
+    private readonly queries: Queries,
+    private readonly log: Logger,
+  ) {}
+
+  @Delete('readings')
+  @Route('Delete series, or a range of their readings', {
+    access: 'admin',
+    answer: deletionReportSchema,
+  })
+  async delete(
+    @Query({ schema: deletionQuerySchema }) query: DeletionQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
+    @Who() caller: Caller,
+  ): Promise<DeletionReport> {
+    const [selection, range] = [selectionOf(query), timeRange(query)];
+    const { series, counts } = await this.affected(
+      reply,
+      await findSeries(this.db, selection),
+      range,
+    );
+    if (query.dryRun) return reportOf(series, counts, true);
+    const report = reportOf(series, await deleteReadings(this.db, series, range), false);
+    this.log.info('Deleted readings', {
+      by: caller.name,
+      selection,
+      ...range,
+      readings: report.readings,
+    });
+    return report;
+  }
+
+  @Get('retention')
+  @Route('List retention policies', {
+    access: 'read',
+    answer: z.object({ retention: z.array(retentionPolicySchema) }),
+  })
+  async policies() {
+    return { retention: await listRetention(this.db) };
+  }
+
+  @Put('retention')
+  @Route("Set how long a metric's readings are kept. The answer says what has already expired", {
+    access: 'admin',
+    answer: deletionReportSchema,
+  })
+  async retain(
+    @Body({ schema: retentionRequestSchema }) { dryRun, ...policy }: RetentionRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<DeletionReport> {
+    const expired = await expiredBy(this.db, policy);
+    const { series, counts } = await this.affected(reply, expired.series, expired.range);
+    if (!dryRun) await setRetention(this.db, policy);
+    return reportOf(series, counts, dryRun);
+  }
+
+  @Delete('retention/:id')
+  @Route('Delete a retention policy', { access: 'admin', status: 204 })
+  async release(@Param('id', { schema: idSchema }) id: number): Promise<void> {
+    found(await deleteRetention(this.db, id), `retention policy ${id}`);
+  }
+
+  /** The series with readings in the range, and any that are empty if that is all of time. */
+  private async affected(reply: FastifyReply, selected: Series[], range: TimeRange) {
+    const extents = await this.queries.scan(reply, selected, range, (scanner) =>
+      extentsOf(scanner, rangesOf(selected, range)),
+    );
+    const all = timeRange();
+    const isWhole = range.from === all.from && range.to === all.to;
+    const isAffected = (_: unknown, i: number) => isWhole || extents[i].count > 0;
+    return {
+      series: selected.filter(isAffected),
+      counts: extents.filter(isAffected).map(({ count }) => count),
+    };
+  }
+}

@@ -1,0 +1,154 @@
+// The one query engine. Each series is cleaned, downsampled, filled and made a rate, in that order;
+// then each group's are combined.
+import {
+  type Grid,
+  InputError,
+  NO_READINGS,
+  QUERY_LIMITS,
+  type Readings,
+  type Reducer,
+  type Series,
+  type SeriesReview,
+  type TimeRange,
+  mergeReadings,
+} from '#domain';
+import { type Scanner, rangesOf } from '#storage';
+import { collect, collectBuckets, collectReadings } from './collectors.js';
+import { Combiner } from './combiner.js';
+import { checkPoints, isSummaryReducer } from './reducers.js';
+import { type RateOfFall, fillBuckets, rates } from './transforms.js';
+
+/** A group with more points than this is read a second time, rather than held. */
+const HELD_POINTS = 2_000_000;
+
+export interface Plan extends TimeRange {
+  cleaned?: boolean;
+  flags?: boolean;
+  downsample?: { grid: Grid; reducer: Reducer; fill?: number };
+  rate?: RateOfFall;
+  aggregate?: { reducer: Reducer; interpolates: boolean; groupBy: string[] };
+}
+
+export interface Result {
+  /** The series that had points. */
+  members: Series[];
+  points: Readings;
+  /** Unless series were combined. */
+  review?: SeriesReview;
+}
+
+async function* eachSeries(scanner: Scanner, series: Series[], plan: Plan) {
+  const { downsample, rate, cleaned, flags } = plan;
+  const grid = downsample && isSummaryReducer(downsample.reducer) ? downsample.grid : undefined;
+  const pieces = scanner.pieces(rangesOf(series, plan), { grid, cleaned, flags });
+  const start = () =>
+    downsample ? collectBuckets(downsample.grid, downsample.reducer) : collectReadings();
+  for await (const one of collect(pieces, start)) {
+    if (downsample?.fill !== undefined && one.points.t.length > 0)
+      one.points = fillBuckets(one.points, downsample.grid, plan, downsample.fill);
+    if (rate) one.points = rates(one.points, rate);
+    yield one;
+  }
+}
+
+/** By metric, and by the values of some tags. Series that lack one of those go together. */
+function groupsOf(all: Series[], groupBy: string[]): Series[][] {
+  const groups = new Map<string, Series[]>();
+  for (const series of all) {
+    const { metric, tags } = series;
+    const key = JSON.stringify([
+      metric,
+      ...groupBy.map((name) => Object.hasOwn(tags, name) && tags[name]),
+    ]);
+    if (!groups.get(key)?.push(series)) groups.set(key, [series]);
+  }
+  return [...groups.keys()].sort().map((key) => groups.get(key)!);
+}
+
+/** A group's series as they are first read: their times must all be known before any is combined. */
+class Group {
+  readonly members: Series[] = [];
+  /** Only its times count. */
+  union = NO_READINGS;
+  held: Readings[] | undefined = [];
+  private points = 0;
+
+  add(series: Series, points: Readings): void {
+    if (points.t.length === 0) return;
+    this.members.push(series);
+    const { t } = this.union;
+    if (points.t.some((time, i) => time !== t[i])) this.union = mergeReadings(this.union, points);
+    if ((this.points += points.t.length) > HELD_POINTS) this.held = undefined;
+    this.held?.push(points);
+    checkPoints(this.union.t.length);
+    if (this.union.t.length * this.members.length > QUERY_LIMITS.combinations)
+      throw new InputError(
+        'These series have too many distinct times to combine. Downsample them.',
+      );
+  }
+}
+
+async function* combined(
+  scanner: Scanner,
+  series: Series[],
+  plan: Plan,
+  { reducer, interpolates, groupBy }: NonNullable<Plan['aggregate']>,
+): AsyncGenerator<Result> {
+  const { pacer } = scanner;
+  const groups = groupsOf(series, groupBy);
+  const ordered = groups.flat();
+  const lasts = new Set(groups.map((group) => group.at(-1)));
+  let group = new Group();
+  for await (const { index, points } of eachSeries(scanner, ordered, plan)) {
+    group.add(ordered[index], points);
+    if (!lasts.has(ordered[index])) continue;
+    const { members, union, held } = group;
+    group = new Group();
+    // Counting a series where it has no point would count nothing real.
+    const combiner = new Combiner(
+      union.t,
+      members.length,
+      reducer,
+      interpolates && reducer !== 'count',
+    );
+    for (const one of held ?? []) {
+      combiner.add(one);
+      if (pacer.isDue) await pacer.rest();
+    }
+    if (!held) for await (const one of eachSeries(scanner, members, plan)) combiner.add(one.points);
+    yield { members, points: await combiner.finish(pacer) };
+  }
+}
+
+async function* apart(scanner: Scanner, series: Series[], plan: Plan): AsyncGenerator<Result> {
+  if (!plan.downsample) checkPoints(await scanner.estimate(series, plan));
+  for await (const { index, points, review } of eachSeries(scanner, series, plan))
+    yield { members: [series[index]], points, review };
+}
+
+/** The results that have points. `earlier` ones of the same request count towards the limit. */
+export async function runPlan(
+  scanner: Scanner,
+  series: Series[],
+  plan: Plan,
+  earlier: Result[] = [],
+): Promise<Result[]> {
+  const results: Result[] = [];
+  let count = earlier.reduce((sum, { points }) => sum + points.t.length, 0);
+  for await (const result of plan.aggregate
+    ? combined(scanner, series, plan, plan.aggregate)
+    : apart(scanner, series, plan)) {
+    if (result.points.t.length > 0) results.push(result);
+    checkPoints((count += result.points.t.length));
+  }
+  return results;
+}
+
+/** The tags that every member has with the same value. */
+export function commonTags([first, ...others]: Series[]): Series['tags'] {
+  return Object.fromEntries(
+    Object.entries(first.tags).filter(([name, value]) =>
+      others.every(({ tags }) => tags[name] === value),
+    ),
+  );
+}

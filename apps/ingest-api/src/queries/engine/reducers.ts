@@ -1,0 +1,48 @@
+// Ways to make one value of many: a bucket's readings, or several series at one time.
+import { quantileSorted } from '#algorithms';
+import { InputError, QUERY_LIMITS, type Reducer, SUMMARY_REDUCERS, type Summaries } from '#domain';
+
+type SummaryReducer = (typeof SUMMARY_REDUCERS)[number];
+export type ValueReducer = Exclude<Reducer, SummaryReducer>;
+
+export const isSummaryReducer = (reducer: Reducer): reducer is SummaryReducer =>
+  SUMMARY_REDUCERS.some((name) => name === reducer);
+
+export function reduceSummaries(reducer: SummaryReducer, all: Summaries): Float64Array {
+  if (reducer !== 'avg') return all[reducer];
+  const { sum, count, min, max } = all;
+  // Rounding must not carry the mean of equal values off them.
+  const mean = (total: number, i: number) => Math.min(Math.max(total / count[i], min[i]), max[i]);
+  return sum.map((total, i) => (Number.isFinite(total) ? mean(total, i) : NaN));
+}
+
+/** Of the population. */
+function deviation(values: Float64Array): number {
+  const mean = values.reduce((sum, value) => sum + value) / values.length;
+  return Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
+}
+
+const quantile = (share: number) => (values: Float64Array) =>
+  quantileSorted(values.toSorted(), share);
+
+/** Each takes one value or more. */
+export const VALUE_REDUCERS: Record<ValueReducer, (values: Float64Array) => number> = {
+  first: (values) => values[0],
+  last: (values) => values[values.length - 1],
+  dev: deviation,
+  median: quantile(0.5),
+  p50: quantile(0.5),
+  p75: quantile(0.75),
+  p90: quantile(0.9),
+  p95: quantile(0.95),
+  p99: quantile(0.99),
+  p999: quantile(0.999),
+};
+
+export function checkPoints(count: number): void {
+  if (count <= QUERY_LIMITS.points) return;
+  throw new InputError(
+    `This query needs over ${QUERY_LIMITS.points} points at once, which is the limit. ` +
+      'Choose fewer series, a shorter range or other buckets, or export the readings.',
+  );
+}

@@ -1,0 +1,48 @@
+// A block's outline sums it up by hours, or by another grain, for a twelfth of its size or so.
+// Downsampling to a multiple of the grain then needs none of its readings.
+import { GRAINS, type Readings, SUMMARY_COLUMNS, type Summaries, Summarizer } from '#domain';
+import { decodeColumn, encodeColumn } from '../codec/column.js';
+
+const LEAST_READINGS = 1024;
+const READINGS_PER_BUCKET = 48;
+const NO_OUTLINE = { grain: null, outline: Buffer.alloc(0) };
+
+/** A sum of decimals is a decimal but for rounding errors, and encodes far smaller without them. */
+function withoutNoise(sum: number, noise: number): number {
+  for (let scale = 1; scale <= 1e6; scale *= 10) {
+    const rounded = Math.round(sum * scale) / scale + 0;
+    if (Math.abs(rounded - sum) <= noise) return rounded;
+  }
+  return sum;
+}
+
+/** The count of buckets, the length of each column, and then the columns. */
+export function encodeOutline(readings: Readings): { grain: number | null; outline: Buffer } {
+  const { t } = readings;
+  if (t.length < LEAST_READINGS) return NO_OUTLINE;
+  const spacing = (t[t.length - 1] - t[0]) / t.length;
+  const grain = GRAINS.find((size) => size >= READINGS_PER_BUCKET * spacing);
+  if (!grain) return NO_OUTLINE;
+
+  const summarizer = new Summarizer({ step: grain, origin: 0 });
+  summarizer.addReadings(readings);
+  const all = summarizer.finish();
+  all.sum = all.sum.map((sum, i) =>
+    withoutNoise(sum, 4 * Number.EPSILON * all.count[i] * Math.max(-all.min[i], all.max[i])),
+  );
+  const columns = SUMMARY_COLUMNS.map((name) => encodeColumn(all[name]));
+  const head = Buffer.alloc(2 + 2 * columns.length);
+  [all.t, ...columns].forEach(({ length }, i) => head.writeUInt16BE(length, 2 * i));
+  return { grain, outline: Buffer.concat([head, ...columns]) };
+}
+
+export function decodeOutline(outline: Buffer): Summaries {
+  let at = 2 + 2 * SUMMARY_COLUMNS.length;
+  const [t, count, sum, min, max] = SUMMARY_COLUMNS.map((_, i) =>
+    decodeColumn(
+      outline.subarray(at, (at += outline.readUInt16BE(2 + 2 * i))),
+      outline.readUInt16BE(0),
+    ),
+  );
+  return { t, count, sum, min, max };
+}

@@ -1,0 +1,101 @@
+// Deleting is a change to blocks like any other, so a run that has pinned a generation is not
+// disturbed. The log is never edited: what it holds is packed first, and what comes later stays.
+import { MIN_TIME, type Series, type TimeRange, concatReadings, within } from '#domain';
+import { listBlocks, loadBlocks } from '../blocks/blocks.js';
+import { Generation } from '../blocks/generation.js';
+import { packAll } from '../blocks/pack.js';
+import type { Database } from '../database.js';
+import { rangesOf } from '../query/index.js';
+import { clearFlags } from '../review/index.js';
+import { type Sql, chunks } from '../sql.js';
+
+/** A transaction holds up its partition's packing, and this process while it rewrites blocks. */
+const SERIES_PER_STEP = 50;
+
+/** Packs the series' partitions, and splits them into steps that each lie in one. */
+export async function deletionSteps(db: Database, series: Series[]): Promise<Series[][]> {
+  const partitions = [...new Set(series.map(({ partition }) => partition))];
+  await packAll(db, partitions);
+  return partitions.flatMap((wanted) =>
+    chunks(
+      series.filter(({ partition }) => partition === wanted),
+      SERIES_PER_STEP,
+    ),
+  );
+}
+
+/** Takes a range out of one step's blocks, and returns how many readings each series lost. */
+export async function cutBlocks(tx: Sql, step: Series[], range: TimeRange): Promise<number[]> {
+  const { from, to } = range;
+  const generation = await Generation.begin(tx, step[0].partition);
+  const lists = await listBlocks(tx, rangesOf(step, range));
+  const edges = lists.flat().filter(({ first, last }) => first < from || last >= to);
+  const stored = new Map((await loadBlocks(tx, edges)).map((readings, i) => [edges[i], readings]));
+  const lost = lists.map((blocks) => {
+    let count = 0;
+    for (const block of blocks) {
+      const edge = stored.get(block);
+      const kept =
+        edge &&
+        concatReadings([
+          within(edge, { from: -Infinity, to: from }),
+          within(edge, { from: to, to: Infinity }),
+        ]);
+      if (kept?.t.length === block.count) continue;
+      generation.replace(block);
+      if (kept) generation.add(block.seriesId, kept);
+      count += block.count - (kept?.t.length ?? 0);
+    }
+    return count;
+  });
+  await generation.flush();
+  await clearFlags(
+    tx,
+    step.map(({ id }) => ({ seriesId: id, from, to })),
+  );
+  return lost;
+}
+
+/** Hides the series that are left empty, and has the evaluators look at all of them afresh. */
+async function markDeleted(tx: Sql, ids: number[]): Promise<void> {
+  // Series are locked in the order that writers lock them in. Naming retired_at wakes the evaluators.
+  await tx.query(
+    `WITH locked AS (
+       SELECT id, partition, NOT EXISTS (SELECT FROM blocks WHERE series_id = id AND died IS NULL) AS empty
+       FROM series WHERE id = ANY($1) ORDER BY key_hash FOR NO KEY UPDATE
+     ), hidden AS (
+       INSERT INTO deleted_series SELECT id, partition FROM locked WHERE empty ON CONFLICT DO NOTHING
+     )
+     UPDATE series s SET trimmed_at = now_ms(),
+       retired_at = CASE WHEN empty THEN now_ms() ELSE retired_at END,
+       unit = CASE WHEN NOT empty THEN unit END,
+       imported_until = CASE WHEN imported_at IS NOT NULL THEN (
+         SELECT least(imported_until, coalesce(max(last_t), $2)) FROM blocks
+         WHERE series_id = s.id AND died IS NULL) END
+     FROM locked WHERE s.id = locked.id`,
+    [ids, MIN_TIME],
+  );
+}
+
+/**
+ * Deletes what was acknowledged before the call, and returns how many readings each series lost.
+ * A series loses all of the range or none, so an interrupted call can be repeated.
+ */
+export async function deleteReadings(
+  db: Database,
+  series: Series[],
+  range: TimeRange,
+): Promise<number[]> {
+  const lost = new Map<number, number>();
+  for (const step of await deletionSteps(db, series)) {
+    await db.transaction(async (tx) => {
+      const counts = await cutBlocks(tx, step, range);
+      step.forEach(({ id }, i) => lost.set(id, counts[i]));
+      await markDeleted(
+        tx,
+        step.map(({ id }) => id),
+      );
+    });
+  }
+  return series.map(({ id }) => lost.get(id)!);
+}

@@ -1,0 +1,89 @@
+// Retention deletes old readings, never series: a sensor that has long been silent is still missed.
+import { isDeepStrictEqual } from 'node:util';
+import {
+  DAY,
+  MINUTE,
+  type Retention,
+  type RetentionPolicy,
+  type Series,
+  type TimeRange,
+  durationMs,
+  policyFor,
+  timeRange,
+} from '#domain';
+import type { Database } from '../database.js';
+import { findSeries } from '../series.js';
+import type { Sql } from '../sql.js';
+import { cutBlocks, deletionSteps } from './delete.js';
+
+const REPEAT_MS = 10 * MINUTE;
+
+/** A cut rewrites a block, so a series waits until it has this much to lose. */
+const graceOf = ({ keep }: Retention) => Math.min(durationMs(keep) / 10, DAY);
+
+export function listRetention(db: Sql): Promise<RetentionPolicy[]> {
+  return db.query('SELECT id, metric, keep FROM retention ORDER BY id');
+}
+
+/** Replaces any policy for the same name or pattern. */
+export async function setRetention(db: Sql, { metric, keep }: Retention): Promise<void> {
+  await db.query(
+    `INSERT INTO retention (metric, keep) VALUES ($1, $2)
+     ON CONFLICT (md5(metric::text)) DO UPDATE SET keep = excluded.keep, applied_at = 0`,
+    [JSON.stringify(metric), keep],
+  );
+}
+
+export async function deleteRetention(db: Sql, id: number): Promise<boolean> {
+  return (await db.query('DELETE FROM retention WHERE id = $1 RETURNING id', [id])).length > 0;
+}
+
+/** What a policy has no place for by now, given the others. It need not be stored. */
+export async function expiredBy(
+  db: Sql,
+  policy: Retention,
+): Promise<{ series: Series[]; range: TimeRange }> {
+  const matching = await findSeries(db, { metric: policy.metric });
+  const others = (await listRetention(db)).filter(
+    ({ metric }) => !isDeepStrictEqual(metric, policy.metric),
+  );
+  return {
+    series: matching.filter(({ metric }) => policyFor([policy, ...others], metric) === policy),
+    range: timeRange({ to: Date.now() - durationMs(policy.keep) }),
+  };
+}
+
+async function apply(db: Database, policy: RetentionPolicy): Promise<number> {
+  const { series, range } = await expiredBy(db, policy);
+  let deleted = 0;
+  for (const step of await deletionSteps(db, series)) {
+    const due = await db.query<{ id: number }>(
+      `SELECT id FROM unnest($1::int4[]) id WHERE $2 > (
+         SELECT first_t FROM blocks WHERE series_id = id AND died IS NULL ORDER BY last_t LIMIT 1)`,
+      [step.map(({ id }) => id), Math.floor(range.to - graceOf(policy))],
+    );
+    if (due.length === 0) continue;
+    // Someone who sees their mistake and changes the policies must stop a pass that is under way.
+    const policies = await listRetention(db);
+    const cut = step.filter(
+      ({ id, metric }) =>
+        due.some((one) => one.id === id) && policyFor(policies, metric)?.keep === policy.keep,
+    );
+    if (cut.length === 0) continue;
+    for (const count of await db.transaction((tx) => cutBlocks(tx, cut, range))) deleted += count;
+  }
+  return deleted;
+}
+
+/** Applies the policies that no worker has taken lately, and returns how many readings went. */
+export async function applyRetention(db: Database): Promise<number> {
+  const taken = await db.query<RetentionPolicy>(
+    `UPDATE retention SET applied_at = now_ms() WHERE id IN (
+       SELECT id FROM retention WHERE applied_at < now_ms() - $1 FOR UPDATE SKIP LOCKED)
+     RETURNING id, metric, keep`,
+    [REPEAT_MS],
+  );
+  let deleted = 0;
+  for (const policy of taken) deleted += await apply(db, policy);
+  return deleted;
+}
