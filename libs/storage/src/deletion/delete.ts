@@ -6,7 +6,7 @@ import { Generation } from '../blocks/generation.js';
 import { packAll } from '../blocks/pack.js';
 import type { Database } from '../database.js';
 import { rangesOf } from '../query/index.js';
-import { clearFlags } from '../review/index.js';
+import { forgetReview } from '../review/index.js';
 import { type Sql, chunks } from '../sql.js';
 
 /** A transaction holds up its partition's packing, and this process while it rewrites blocks. */
@@ -49,9 +49,10 @@ export async function cutBlocks(tx: Sql, step: Series[], range: TimeRange): Prom
     return count;
   });
   await generation.flush();
-  await clearFlags(
+  await forgetReview(
     tx,
-    step.map(({ id }) => ({ seriesId: id, from, to })),
+    step.map(({ id }) => id),
+    range,
   );
   return lost;
 }
