@@ -10,7 +10,7 @@ import {
   mergeReadings,
   sliceReadings,
 } from '#domain';
-import { decodeBlock, fetchBlocks } from './blocks/blocks.js';
+import { OVERLAPPING, decodeBlock, fetchBlocks } from './blocks/blocks.js';
 import { type EntryData, decodeEntry } from './log/entries.js';
 import { type Grouped, readingsAt, regroup } from './log/grouping.js';
 import { type Sql, chunks } from './sql.js';
@@ -106,4 +106,21 @@ export async function* readRanges(
       };
     }
   }
+}
+
+/** About how many packed readings these series have in a range, without decoding any. */
+export async function estimateReadings(
+  db: Sql,
+  ids: number[],
+  from: number,
+  to: number,
+): Promise<number> {
+  const [{ readings }] = await db.query<{ readings: number }>(
+    `SELECT coalesce(sum(b.count * (least(last_t + 1, high) - greatest(first_t, low))::float8
+       / (last_t + 1 - first_t)), 0) AS readings
+     FROM unnest($1::int4[]) id, (SELECT $2::int8, $3::int8) span(low, high),
+       LATERAL (SELECT count, first_t, last_t FROM blocks WHERE ${OVERLAPPING} OFFSET 0) b`,
+    [ids, from, to],
+  );
+  return Math.round(readings);
 }

@@ -74,6 +74,14 @@ export function fetchBlocks(db: Sql, ranges: SeriesRange[]): Promise<BlockData[]
   return list(db, LIST_DATA, ranges);
 }
 
+/**
+ * The live blocks of series `id` that overlap `low` to `high`. Blocks are indexed by their last
+ * time, so the search stops at the first that ends past the range.
+ */
+export const OVERLAPPING = `series_id = id AND died IS NULL AND last_t >= low AND first_t < high
+  AND last_t <= coalesce((
+    SELECT min(last_t) FROM blocks WHERE series_id = id AND died IS NULL AND last_t >= high), high)`;
+
 export const BLOCK_KEYS = rowSet('k', { seriesId: 'int4', last: 'int8', born: 'int8' });
 
 /** The blocks that `BLOCK_KEYS` names, as `b`. OFFSET 0 keeps the planner to one lookup each. */

@@ -1,5 +1,6 @@
 // Fetches ranges' blocks a page at a time, each in the smallest form that will do.
 import { type Grid, MIN_TIME, type SeriesRange, type TimeRange, bucketStart } from '#domain';
+import { OVERLAPPING } from '../blocks/blocks.js';
 import { type Sql, rowSet } from '../sql.js';
 
 const BLOCKS_PER_PAGE = 256;
@@ -26,14 +27,6 @@ export interface PagedBlock {
 
 const RANGES = rowSet('r', { id: 'int4', low: 'int8', high: 'int8', start: 'int8', stop: 'int8' });
 const [SKIPPED, STEP, ORIGIN] = [1, 2, 3].map((n) => `${RANGES.param(n)}::int8`);
-
-/**
- * The live blocks of series `id` that overlap `low` to `high`. Blocks are indexed by their last
- * time, so the search stops at the first that ends past the range.
- */
-export const OVERLAPPING = `series_id = id AND died IS NULL AND last_t >= low AND first_t < high
-  AND last_t <= coalesce((
-    SELECT min(last_t) FROM blocks WHERE series_id = id AND died IS NULL AND last_t >= high), high)`;
 
 const PAGE = `
   SELECT (r.nth - 1 + ${SKIPPED})::int AS index, first_t AS first, last_t AS last, count, sum, min, max,

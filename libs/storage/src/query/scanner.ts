@@ -17,11 +17,11 @@ import { decodeBlock } from '../blocks/blocks.js';
 import { decodeOutline } from '../blocks/outline.js';
 import { packAll } from '../blocks/pack.js';
 import type { Database } from '../database.js';
-import { readUnpacked } from '../read.js';
+import { estimateReadings, readUnpacked } from '../read.js';
 import { reviewsOf } from '../review/index.js';
 import { chunks } from '../sql.js';
 import { Pacer } from './pacer.js';
-import { OVERLAPPING, type PagedBlock, blockPages } from './pages.js';
+import { type PagedBlock, blockPages } from './pages.js';
 
 const RANGES_AT_ONCE = 250;
 /** More unpacked readings than this are packed first, rather than held. */
@@ -116,14 +116,9 @@ export class Scanner {
 
   /** About how many readings these series have in a range, without decoding any. */
   async estimate(series: Series[], { from, to }: TimeRange): Promise<number> {
-    const [{ packed }] = await this.db.query<{ packed: number }>(
-      `SELECT coalesce(sum(b.count * (least(last_t + 1, high) - greatest(first_t, low))::float8
-         / (last_t + 1 - first_t)), 0) AS packed
-       FROM unnest($1::int4[]) id, (SELECT $2::int8, $3::int8) span(low, high),
-         LATERAL (SELECT count, first_t, last_t FROM blocks WHERE ${OVERLAPPING} OFFSET 0) b`,
-      [series.map(({ id }) => id), from, to],
-    );
-    return series.reduce((count, one) => count + this.unpackedOf(one).t.length, Math.round(packed));
+    const ids = series.map(({ id }) => id);
+    const packed = await estimateReadings(this.db, ids, from, to);
+    return series.reduce((count, one) => count + this.unpackedOf(one).t.length, packed);
   }
 
   /** Range after range, each in time order. */
