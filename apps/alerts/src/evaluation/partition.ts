@@ -140,7 +140,7 @@ export class PartitionEvaluator {
     const unsaved = new Set<unknown>(this.unsaved);
     const roster = new Roster(rulebook.rules, saved);
     if (rulebook.rules.length > 0) roster.add(await seriesInPartition(db, lease.partition));
-    Object.assign(this, { rulebook, roster, obsolete: roster.obsolete });
+    Object.assign(this, { rulebook, roster, obsolete: roster.takeObsolete() });
     this.unsaved.clear();
     this.timers.clear();
 
@@ -164,8 +164,11 @@ export class PartitionEvaluator {
     }
     for (const post of roster.all) {
       const old = before.get(keyOf(post.ruleId, post.source));
-      // An edit can close a watch's alerts, and must be saved with them.
-      const isEdited = old && old.state?.digest !== post.state.digest;
+      // An edit or a deletion can close a watch's alerts, and must be saved with them.
+      const isEdited =
+        old &&
+        (old.state?.digest !== post.state.digest ||
+          old.state.members.size > post.state.members.size);
       if (isEdited) this.changed.add(post);
       if (isEdited || unsaved.has(old)) this.unsaved.add(post);
       this.setTimer(post);

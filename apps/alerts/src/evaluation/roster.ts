@@ -44,9 +44,11 @@ export class Roster {
     return [...this.posts.values()];
   }
 
-  /** Saved watches that no rule calls for any more. */
-  get obsolete(): Saved[] {
-    return [...this.saved.values()];
+  /** Saved watches that no rule calls for any more. A deleted series that comes back starts afresh. */
+  takeObsolete(): Saved[] {
+    const obsolete = [...this.saved.values()];
+    this.saved.clear();
+    return obsolete;
   }
 
   following(seriesId: number): Post[] {
@@ -89,7 +91,10 @@ export class Roster {
     this.saved.delete(key);
     const isDozing = dozes ?? state?.isDozing ?? this.members > CROWDED;
     const watch = new Watch(rule.knowledge, this.sources.get(source)!, state, isDozing);
-    watch.noteRevisions(({ id }) => (watch.skipsRejected ? this.series.get(id)!.reviewedAt : 0));
+    watch.noteRevisions(({ id }) => {
+      const { trimmedAt, reviewedAt } = this.series.get(id)!;
+      return Math.max(trimmedAt ?? 0, watch.skipsRejected ? reviewedAt : 0);
+    });
 
     const before = existing?.watch.members ?? [];
     for (const { series } of before)

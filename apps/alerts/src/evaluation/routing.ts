@@ -25,7 +25,7 @@ export function routeEntry(
   readings.ids.forEach((id, i) => {
     positions.set(id, i);
     const posts = roster.following(id);
-    if (posts.length === 0) return;
+    if (posts.length === 0 || receivedAt < (roster.series.get(id)!.deletedAt ?? 0)) return;
     const pair = arrivalAt(i);
     for (const post of posts) {
       if (post.seq < seq && !reached.get(post)?.push(pair)) reached.set(post, [pair]);

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import type { Command } from 'commander';
-import type { Preset, Rule, RuleChange, SeriesName } from '#domain';
+import type { Preset, Rule, RuleChange } from '#domain';
 import { Client } from '../client.js';
 import { type CommonOptions, command } from '../options.js';
 import { note, printable, show } from '../output.js';
@@ -32,11 +32,8 @@ async function add(name: string, options: CommonOptions & RuleOptions): Promise<
   const rule = await client.post<Rule>('rules', toRule(name, options));
   show(options, rule, ({ id }) => `Rule ${id} is in force.`);
   // A rule may come before its readings, but a mistyped one would stay quiet for ever.
-  const { selects } = await import('#domain');
-  const { metric } = rule.select;
-  const query = { metric: typeof metric === 'string' ? metric : undefined };
-  const { series } = await client.get<{ series: SeriesName[] }>('series', query);
-  if (!series.some((one) => selects(rule.select, one)))
+  const query = { select: JSON.stringify(rule.select), limit: 1 };
+  if ((await client.get<{ total: number }>('metrics', query)).total === 0)
     note('it matches no series yet. "stillwell series" lists them.');
 }
 

@@ -51,11 +51,11 @@ export class Knowledge {
 
   /** The rule's own `sensor` applies only to the series that it selects. */
   sensorOf(series: Series, isSelected: boolean): Sensor {
-    const known = this.sensors.get(this.roles.get(series.metric.toLowerCase()) ?? '');
-    if (!isSelected) return known ?? {};
+    const role = this.sensors.get(this.roles.get(series.metric.toLowerCase()) ?? '');
+    const known = { ...role, ...(series.unit && { unit: series.unit }) };
+    if (!isSelected) return known;
     const overrides = (this.rule.overrides ?? []).filter((override) => selects(override, series));
     return Object.assign(
-      {},
       known,
       this.rule.sensor,
       ...overrides.map(({ sensor }) => sensor),

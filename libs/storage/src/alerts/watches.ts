@@ -30,11 +30,15 @@ export interface WatchedSeries extends Series {
   retiredAt: number | null;
   importedAt: number | null;
   importedUntil: number | null;
+  /** When some of its readings were last deleted, and when all were. */
+  trimmedAt: number | null;
+  deletedAt: number | null;
   /** When a review of it was last made or undone, or else 0. */
   reviewedAt: number;
 }
 
 const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt", imported_at AS "importedAt", imported_until AS "importedUntil",
+  trimmed_at AS "trimmedAt", (SELECT trimmed_at FROM deleted_series WHERE series_id = s.id) AS "deletedAt",
   (SELECT coalesce(max(greatest(created_at, undone_at)), 0)
    FROM reviewed_series JOIN reviews r ON r.id = review_id WHERE series_id = s.id) AS "reviewedAt"`;
 
