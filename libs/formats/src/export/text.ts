@@ -79,10 +79,10 @@ export const writeArff = lines(
 /** OpenTSDB allows none of these characters in a name, and has no escapes of its own. */
 const escapeName = (name: string) => name.replace(/[%=#\s\p{Cc}]/gu, encodeURIComponent);
 
-/** A number below 2^32 would be read as seconds, and one of 14 digits refused. */
+/** Whole seconds where they will do, then milliseconds, unless those would be taken for seconds. */
 function timestamp(t: number): string {
   if (t % SECOND === 0 && Math.abs(t) < 2 ** 32 * SECOND) return String(t / SECOND);
-  return t >= 2 ** 32 && t < 1e13 ? String(t) : (t / SECOND).toFixed(3);
+  return Math.abs(t) >= 2 ** 32 ? String(t) : (t / SECOND).toFixed(3);
 }
 
 export const writeOpenTsdb = lines('', timestamp, ({ series: { metric, tags } }) => [
