@@ -1,6 +1,74 @@
+// Requests to train and to classify, and which series feed a classifier.
 import { z } from 'zod';
-import { tagsSchema } from './fields.js';
-import { classMeasuresSchema } from './models.js';
+import { tagsSchema, textSchema } from './fields.js';
+import { classMeasuresSchema, modelNameSchema, trainedMethodSchema } from './models.js';
+import { runFields } from './run-fields.js';
+import { selectionSchema } from './selection.js';
+
+export const FAULT_LIMITS = {
+  /** A model's metrics or columns. */
+  inputs: 256,
+  classes: 32,
+  tableBytes: 64 * 1024 * 1024,
+  tableRows: 500_000,
+  tableCells: 5_000_000,
+} as const;
+
+const training = {
+  model: modelNameSchema,
+  method: trainedMethodSchema.default('ensemble'),
+};
+
+const trainRequestSchema = z.strictObject({
+  kind: z.literal('train'),
+  select: selectionSchema.default({}),
+  ...runFields,
+  ...training,
+  features: z
+    .enum(['window', 'raw', 'ratio-bins'])
+    .optional()
+    .describe('By default `window` for the ensemble, and `raw` for the others'),
+});
+export type TrainRequest = z.output<typeof trainRequestSchema>;
+
+const trainTableRequestSchema = z
+  .strictObject({ kind: z.literal('train-table'), ...runFields, ...training })
+  .describe('Started by posting a table to /api/v1/models/{name}/train');
+export type TrainTableRequest = z.output<typeof trainTableRequestSchema>;
+
+export const untrainedMethodSchema = z.enum(['ratio-bins', 'bands']);
+
+/** The settings of the methods that need no training. */
+export const untrainedFields = {
+  window: z.int().min(2).max(1000).default(3).describe('Readings that a ratio is taken over'),
+  kalman: z
+    .union([
+      z.boolean().transform((isOn) => (isOn ? { q: 0.1, r: 1 } : undefined)),
+      z.strictObject({ q: z.number().min(1e-12).max(1e12), r: z.number().min(1e-12).max(1e12) }),
+    ])
+    .optional()
+    .describe(
+      "Smooths the readings first. `q` is the level's variance a step, and `r` the noise's",
+    ),
+};
+
+const classifyRequestSchema = z
+  .strictObject({
+    kind: z.literal('classify'),
+    select: selectionSchema.optional().describe('By default, what the model was trained on'),
+    ...runFields,
+    model: modelNameSchema.optional(),
+    version: z.int32().positive().optional().describe('By default, the newest'),
+    method: untrainedMethodSchema.optional().describe('In place of a model'),
+    ...untrainedFields,
+  })
+  .refine(({ model, method }) => (model === undefined) !== (method === undefined), {
+    path: ['model'],
+    message: 'name either a trained model, or the method "ratio-bins" or "bands"',
+  });
+export type ClassifyRequest = z.output<typeof classifyRequestSchema>;
+
+export const FAULT_REQUESTS = [] as const;
 
 export const trainRowSchema = classMeasuresSchema;
 
@@ -10,7 +78,22 @@ export const classifyRowSchema = z.object({
   label: z.string(),
   confidence: z.number(),
   metrics: z.array(z.string()).describe('Those behind a fault, strongest first'),
+  event: z.string().optional().describe("The m-event: each metric's ratio bin"),
+  entropy: z.number().optional().describe("Of the window's m-events"),
 });
 export type ClassifyRow = z.output<typeof classifyRowSchema>;
 
-export const FAULT_REQUESTS = [] as const;
+export const classifySummarySchema = z.object({
+  model: z.string().optional(),
+  version: z.int().optional(),
+  method: z.string(),
+  sources: z.int(),
+  rows: z.int(),
+  labels: z.record(z.string(), z.int()).describe('Rows with each label'),
+  notes: z.array(z.string()),
+});
+export type ClassifySummary = z.output<typeof classifySummarySchema>;
+
+export const tableColumnsFields = {
+  label: textSchema.optional().describe("The labels' column. By default, the last"),
+};

@@ -1,7 +1,7 @@
 // Trained fault classifiers.
 import { z } from 'zod';
 import { selectionSchema, selects } from './selection.js';
-import type { SeriesName } from './series.js';
+import { type Series, type SeriesName, type Tags, formatSeries } from './series.js';
 
 export const modelNameSchema = z
   .string()
@@ -70,5 +70,34 @@ export interface StoredModel {
 }
 
 export function modelApplies({ select, metrics }: ModelInfo, series: SeriesName): boolean {
-  return select !== null && metrics.includes(series.metric) && selects(select, series);
+  const isInput = (name: string) => name === series.metric || name.startsWith(`${series.metric}{`);
+  return select !== null && metrics.some(isInput) && selects(select, series);
+}
+
+/** `cpu{core=1}`: tells a series from its siblings of the same metric. */
+function qualifiedName({ metric, tags, source }: Series): string {
+  const shared = JSON.parse(source) as Tags;
+  const own = Object.entries(tags).filter(([name]) => !Object.hasOwn(shared, name));
+  return formatSeries({ metric, tags: Object.fromEntries(own) });
+}
+
+/** A classifier's inputs for these sources: their metrics, with further tags where a source repeats one. */
+export function inputsOf(sources: Series[][]): string[] {
+  const repeated = new Set<string>();
+  for (const siblings of sources) {
+    const seen = new Set<string>();
+    for (const { metric } of siblings) (seen.has(metric) ? repeated : seen).add(metric);
+  }
+  const names = sources
+    .flat()
+    .map((series) => (repeated.has(series.metric) ? qualifiedName(series) : series.metric));
+  return [...new Set(names)].sort();
+}
+
+/** For each input, which of one source's series feeds it. Where several could, the first does. */
+export function seriesFor<S extends Series>(inputs: string[], siblings: S[]): (S | undefined)[] {
+  const named = new Map<string, S>();
+  for (const series of siblings.toReversed()) named.set(series.metric, series);
+  for (const series of siblings) named.set(qualifiedName(series), series);
+  return inputs.map((input) => named.get(input));
 }

@@ -1,6 +1,7 @@
 // Named, versioned fault classifiers. A version never changes.
 import { deserialize, serialize } from 'node:v8';
 import { InputError, type ModelDraft, type ModelInfo, type StoredModel, quote } from '#domain';
+import type { Database } from './database.js';
 import type { Sql } from './sql.js';
 
 interface ModelRow {
@@ -12,8 +13,6 @@ interface ModelRow {
 const MODEL = 'info, version, created_at AS "createdAt"';
 const NAMED = 'name = $1 AND ($2::int4 IS NULL OR version = $2)';
 const NEWEST = `FROM models WHERE ${NAMED} ORDER BY version DESC LIMIT 1`;
-/** Fault rules follow the newest version. */
-const WAKE_RULES = `pg_notify('rules', '')`;
 
 const infoOf = ({ info, version, createdAt }: ModelRow): ModelInfo => ({
   ...info,
@@ -24,7 +23,7 @@ const infoOf = ({ info, version, createdAt }: ModelRow): ModelInfo => ({
 /** Adds the next version. A run that saves twice gets the version that it saved first. */
 export async function saveModel(
   db: Sql,
-  runId: number | null,
+  runId: number,
   draft: ModelDraft,
   body: unknown,
 ): Promise<ModelInfo> {
@@ -37,8 +36,8 @@ export async function saveModel(
        SELECT name, last_version, $2, $3, $4 FROM named
        ON CONFLICT (run_id) DO UPDATE SET run_id = $2 RETURNING *
      )
-     SELECT ${MODEL}, ${WAKE_RULES}::text FROM saved
-     UNION ALL SELECT ${MODEL}, '' FROM models WHERE run_id = $2`,
+     SELECT ${MODEL} FROM saved
+     UNION ALL SELECT ${MODEL} FROM models WHERE run_id = $2`,
     [draft.name, runId, draft, serialize(body)],
   );
   return infoOf(row);
@@ -82,11 +81,18 @@ export async function modelVersions(db: Sql, name: string): Promise<ModelInfo[]>
   return rows.map(infoOf);
 }
 
-/** Every version, unless one is named. Returns how many there were. */
-export async function deleteModel(db: Sql, name: string, version?: number): Promise<number> {
-  const deleted = await db.query(`DELETE FROM models WHERE ${NAMED} RETURNING ${WAKE_RULES}`, [
-    name,
-    version,
-  ]);
-  return deleted.length;
+/** Every version, unless one is named. Returns how many there were. Never leaves a rule without its model. */
+export function deleteModel(db: Database, name: string, version?: number): Promise<number> {
+  return db.transaction(async (tx) => {
+    await tx.query('SELECT FROM model_names WHERE name = $1 FOR UPDATE', [name]);
+    const gone = await tx.query(`DELETE FROM models WHERE ${NAMED} RETURNING 1`, [name, version]);
+    const [rule] = await tx.query<{ name: string }>(
+      `SELECT body ->> 'name' AS name FROM rules
+       WHERE body #>> '{when,fault,model}' = $1 AND NOT EXISTS (SELECT FROM models WHERE name = $1)`,
+      [name],
+    );
+    if (!rule || gone.length === 0) return gone.length;
+    const cause = `Rule ${quote(rule.name)} uses model ${quote(name)}. Delete or change it first.`;
+    throw new InputError(cause, 'conflict');
+  });
 }

@@ -1,52 +1,157 @@
 // Classifies one source's rows as they come. Runs and live rules share this.
-import { STATES, stateOfBand } from './paper.js';
+import { type Decision, decide } from './decision.js';
+import { argMax } from './examples.js';
+import {
+  type FeatureSet,
+  type Features,
+  createFeatures,
+  describe,
+  featureReach,
+  observe,
+} from './features.js';
+import { type Learned, creditsFor, sharesFor, strongest } from './learned.js';
+import { LASTING_ROWS, type NormalProfile } from './normal.js';
+import {
+  type NormalCheck,
+  type Novelty,
+  createNovelty,
+  isFar,
+  isUnexplained,
+  measure,
+  noveltyCredits,
+} from './novelty.js';
+import {
+  type UntrainedModel,
+  type UntrainedState,
+  createUntrained,
+  untrainedNext,
+  untrainedReach,
+} from './untrained.js';
 
 export const NORMAL = 'normal';
 export const UNKNOWN = 'unknown';
 
-export interface FaultModel {
-  method: 'bands';
+export interface TrainedModel {
+  method: Learned['method'];
   metrics: string[];
+  /** `normal` comes first, if a model of series has it. */
+  classes: string[];
+  features: FeatureSet;
+  learned: Learned;
+  /** Without it, the likeliest class wins. */
+  decision?: Decision;
+  check?: NormalCheck;
+  /** Of a model trained on a table: the label's column, and each nominal column's values. */
+  table?: { label: string; values: (string[] | undefined)[] };
 }
 
-export interface ClassifierState {
-  latest: Float64Array;
+export type FaultModel = TrainedModel | UntrainedModel;
+
+interface TrainedState {
+  source: string;
+  features: Features;
+  novelty: Novelty;
 }
+
+export type ClassifierState = TrainedState | UntrainedState;
 
 export interface Prediction {
   label: string;
+  /** The label's share of the model's vote. For `unknown` it rises from 0.5 with the distance to normal. */
   confidence: number;
   /** Those behind a fault, strongest first. */
   metrics: string[];
+  event?: string;
+  entropy?: number;
 }
 
-export function createClassifier(model: FaultModel): ClassifierState {
-  return { latest: new Float64Array(model.metrics.length) };
+/** A model judges each source that it was trained on by that source's own normal rows. */
+export function createClassifier(model: FaultModel, source = ''): ClassifierState {
+  if (!('learned' in model)) return createUntrained(model);
+  const { length } = model.metrics;
+  return {
+    source,
+    features: createFeatures(model.features, length),
+    novelty: createNovelty(length),
+  };
 }
 
-export const warmUpRows = (_model: FaultModel): number => 1;
+/** How many readings of each metric a prediction depends on. */
+export function warmUpRows(model: FaultModel): number {
+  if (!('learned' in model)) return untrainedReach(model);
+  return featureReach(model.features) + (model.check ? LASTING_ROWS : 0);
+}
 
-export const isFault = (_model: FaultModel, label: string): boolean => label === 'serious';
+/** The paper's Minor is no fault: any steady metric reads as that. */
+export function isFault(model: FaultModel, label: string): boolean {
+  return 'learned' in model ? label.toLowerCase() !== NORMAL : label === 'serious';
+}
 
+const profileOf = (check: NormalCheck, { source }: TrainedState): NormalProfile =>
+  check.own.get(source) ?? check.shared;
+
+/** Returns the distance to normal. */
+function advance(
+  { check }: TrainedModel,
+  state: TrainedState,
+  t: number,
+  values: ArrayLike<number>,
+) {
+  observe(state.features, t, values);
+  describe(state.features, t);
+  return check ? measure(profileOf(check, state), state.novelty, state.features.signs) : 0;
+}
+
+/** As `classifyNext`, without the cost of a prediction. */
 export function warmClassifier(
   model: FaultModel,
   state: ClassifierState,
-  _t: number,
+  t: number,
   values: ArrayLike<number>,
 ): void {
-  for (let i = 0; i < model.metrics.length; i++)
-    if (!Number.isNaN(values[i])) state.latest[i] = values[i];
+  if ('learned' in model) advance(model, state as TrainedState, t, values);
+  else untrainedNext(model, state as UntrainedState, t, values);
 }
 
+const rounded = (share: number) => Math.round(1000 * share) / 1000;
+
+/** For one row of features, each of which belongs to the metric that `owners` gives. */
+export function predict(model: TrainedModel, row: Float64Array, owners?: Int32Array, distance = 0) {
+  const shares = sharesFor(model.learned, row);
+  const index = decide(model.decision, shares, distance);
+  const label = model.classes[index];
+  const credits = new Float64Array(model.metrics.length);
+  if (isFault(model, label)) {
+    const rival = model.classes[0] === NORMAL ? 0 : argMax(shares.with(index, -1));
+    creditsFor(model.learned, row, index, rival).forEach((credit, f) => {
+      if (!Number.isNaN(row[f])) credits[owners?.[f] ?? f] += credit;
+    });
+  }
+  const metrics = isFault(model, label) ? strongest(model.metrics, credits) : [];
+  return { index, prediction: { label, confidence: rounded(shares[index]), metrics } };
+}
+
+/** Call it once for each timestamp, in order. `values` has NaN for a metric with no reading then. */
 export function classifyNext(
   model: FaultModel,
   state: ClassifierState,
   t: number,
   values: ArrayLike<number>,
 ): Prediction {
-  warmClassifier(model, state, t, values);
-  const states = state.latest.map(stateOfBand);
-  const worst = Math.max(...states);
-  const metrics = model.metrics.filter((_, i) => worst > 0 && states[i] === worst);
-  return { label: STATES[worst], confidence: 1, metrics };
+  if (!('learned' in model))
+    return { confidence: 1, ...untrainedNext(model, state as UntrainedState, t, values) };
+
+  const { features, novelty } = state as TrainedState;
+  const distance = advance(model, state as TrainedState, t, values);
+  const { index, prediction } = predict(model, features.row, features.owners, distance);
+  if (!model.check) return prediction;
+
+  const profile = profileOf(model.check, state as TrainedState);
+  const isNew =
+    isUnexplained(novelty, model.check.habits[index]) || (index === 0 && isFar(profile, novelty));
+  if (!isNew && (index === 0 || prediction.metrics.length > 0)) return prediction;
+  const metrics = strongest(model.metrics, noveltyCredits(profile, novelty));
+  if (!isNew) return { ...prediction, metrics };
+  const reach = Math.max(distance, 0) / profile.lastingLimit;
+  return { label: UNKNOWN, confidence: rounded(Math.max(reach / (1 + reach), 0.5)), metrics };
 }

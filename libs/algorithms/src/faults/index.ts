@@ -1,1 +1,22 @@
+export { type BayesCounts, countRow, createCounts, fitBayes, mergeCounts } from './bayes.js';
+export { type BinnedColumn, binColumns } from './bins.js';
+export { describeC45, growC45 } from './c45.js';
 export * from './classifier.js';
+export { type HeldOutRow, chooseDecision, decide } from './decision.js';
+export { type Examples, readRow, rowsWhere } from './examples.js';
+export {
+  type FeatureSet,
+  SIGNS_PER_METRIC,
+  createFeatures,
+  describe as describeFeatures,
+  featureLevels,
+  featureReach,
+  mediumWindow,
+  observe as observeFeatures,
+  windowsOf,
+} from './features.js';
+export { type Forest, growTree } from './forest.js';
+export { type Learned, sharesFor } from './learned.js';
+export { LEAST_NORMAL_ROWS, type NormalCheck, fitNormalCheck } from './novelty.js';
+export { bounded } from './trail.js';
+export { type UntrainedModel, statesInBlocks } from './untrained.js';

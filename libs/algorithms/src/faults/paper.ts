@@ -19,13 +19,19 @@ export const stateOfBin = (bin: number) => bin >> 1;
 export const stateOfBand = (value: number) => (value < 26 ? 0 : value < 75 ? 1 : 2);
 
 /** Of the shares that the counts make, in nats. */
-export function entropy(counts: Iterable<number>): number {
+export function entropy(counts: number[]): number {
   let [total, sum] = [0, 0];
   for (const count of counts) {
     total += count;
     if (count > 0) sum += count * Math.log(count);
   }
   return total > 0 ? Math.max(Math.log(total) - sum / total, 0) : 0;
+}
+
+export function entropyOfEvents(events: string[]): number {
+  const counts = new Map<string, number>();
+  for (const event of events) counts.set(event, (counts.get(event) ?? 0) + 1);
+  return counts.size > 1 ? entropy([...counts.values()]) : 0;
 }
 
 /** The variances of a random-walk level's steps, and of the noise in its readings. */

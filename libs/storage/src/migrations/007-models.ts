@@ -12,4 +12,7 @@ CREATE TABLE models (
   created_at int8 NOT NULL DEFAULT now_ms(),
   PRIMARY KEY (name, version)
 );
+
+-- Fault rules follow a model's newest version.
+CREATE TRIGGER count_change AFTER INSERT OR DELETE ON models EXECUTE FUNCTION count_rule_change();
 `;

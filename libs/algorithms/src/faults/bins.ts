@@ -1,0 +1,61 @@
+// Columns as bytes, which trees grow on several times faster than on floats.
+import type { Examples } from './examples.js';
+
+const EDGES = 255;
+const SAMPLED = 2048;
+
+export interface BinnedColumn {
+  /** Rising. A value's bin is the number of edges below it. */
+  edges: Float64Array;
+  bins: Uint8Array;
+  /** Stands in for a missing value. */
+  usual: number;
+}
+
+export function binOf(edges: Float64Array, value: number): number {
+  let bin = 0;
+  // Arithmetic in place of a branch that could not be predicted.
+  for (let stride = 128; stride > 0; stride >>= 1)
+    bin += stride * Number(edges[bin + stride - 1] < value);
+  return bin;
+}
+
+function sortedSample(column: ArrayLike<number>, rows: Int32Array): Float64Array {
+  const size = Math.min(rows.length, SAMPLED);
+  const sample = new Float64Array(size);
+  for (let i = 0; i < size; i++) sample[i] = column[rows[Math.floor((i * rows.length) / size)]];
+  return sample.filter((value) => !Number.isNaN(value)).sort();
+}
+
+/** Half of the edges follow the values' ranks. The rest are evenly spaced, to reach into gaps and tails. */
+function edgesOf(column: ArrayLike<number>, sorted: Float64Array): Float64Array {
+  let [low, high] = [Infinity, -Infinity];
+  for (let i = 0; i < column.length; i++) {
+    if (column[i] < low) low = column[i];
+    if (column[i] > high) high = column[i];
+  }
+  const edges = new Set<number>();
+  for (let i = 1; i <= EDGES / 2 && low < high; i++) {
+    const share = i / Math.ceil(EDGES / 2);
+    edges.add(low + share * (high - low));
+    const above = Math.floor(share * sorted.length);
+    if (above > 0) edges.add((sorted[above - 1] + sorted[above]) / 2);
+  }
+  const padded = new Float64Array(EDGES).fill(Infinity);
+  padded.set([...edges]);
+  return padded.sort();
+}
+
+/** A missing value is taken to be the median of the `ordinary` rows. */
+export function binColumns({ columns, labels }: Examples, ordinary: Int32Array): BinnedColumn[] {
+  const all = Int32Array.from(labels.keys());
+  return columns.map((column) => {
+    const edges = edgesOf(column, sortedSample(column, all));
+    const typical = sortedSample(column, ordinary.length > 0 ? ordinary : all);
+    const usual = typical[typical.length >> 1] ?? 0;
+    const bins = new Uint8Array(column.length);
+    for (let i = 0; i < bins.length; i++)
+      bins[i] = binOf(edges, Number.isNaN(column[i]) ? usual : column[i]);
+    return { edges, bins, usual };
+  });
+}

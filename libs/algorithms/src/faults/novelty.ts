@@ -1,0 +1,141 @@
+// Decides when a source is in a state that training never saw.
+import { rowsWhere, sum } from './examples.js';
+import { LASTING_ROWS, type NormalProfile, deviationsOf, distanceOf, fitNormal } from './normal.js';
+
+/** With fewer normal rows, ordinary ones would look far from them. */
+export const LEAST_NORMAL_ROWS = 50;
+const LEAST_OWN_ROWS = 200;
+const MOST_PROFILES = 64;
+/** Fitting takes the cube of the dimensions for each profile. */
+const FITTING_BUDGET = 3e7;
+/** Rows in a row that must each be unheard of. */
+const SUDDEN_ROWS = 3;
+/** The share of a fault's rows in which a metric must be off, for that to be part of the fault. */
+const TYPICAL_SHARE = 0.02;
+
+export interface NormalCheck {
+  /** For sources that training had little or nothing of. */
+  shared: NormalProfile;
+  own: Map<string, NormalProfile>;
+  /** For each class and metric, the ways in which the class moves it: see `waysOff`. */
+  habits: Uint8Array[];
+}
+
+/** Training rows, source by source and in time order. Class 0 is normal. */
+export interface SignedRows {
+  signs: Float32Array[];
+  labels: Uint8Array;
+  classes: number;
+  sources: { source: string; rows: number }[];
+}
+
+const [UP, DOWN, RESTLESS] = [1, 2, 4];
+
+/** The ways in which a metric is beyond `share` of its bounds. */
+function waysOff({ bounds }: NormalProfile, deviations: Float64Array, m: number, share: number) {
+  const [value, unrest] = [deviations[2 * m] / bounds[2 * m], deviations[2 * m + 1]];
+  if (Math.abs(value) > share) return value > 0 ? UP : DOWN;
+  return unrest > share * bounds[2 * m + 1] ? RESTLESS : 0;
+}
+
+/** Also gives each row's distance, from a profile that has not seen the row. */
+export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) {
+  const distances = new Float64Array(labels.length);
+  const fit = (rows: Int32Array) => {
+    const { profile, heldOut } = fitNormal(Array.from(rows, (row) => signs[row]));
+    rows.forEach((row, i) => (distances[row] = heldOut[i]));
+    return profile;
+  };
+  const normal = rowsWhere(labels.length, (row) => labels[row] === 0);
+  if (normal.length < LEAST_NORMAL_ROWS) return undefined;
+  const check: NormalCheck = { shared: fit(normal), own: new Map(), habits: [] };
+  const metrics = check.shared.means.length / 2;
+  const room =
+    sources.length > 1 ? Math.min(FITTING_BUDGET / (2 * metrics) ** 3, MOST_PROFILES) : 0;
+
+  const rowsOf = new Float64Array(classes);
+  const seen = Array.from(rowsOf, () => new Float64Array(metrics * (RESTLESS + 1)));
+  let start = 0;
+  for (const { source, rows } of sources) {
+    const own = rowsWhere(rows, (i) => labels[start + i] === 0).map((i) => start + i);
+    if (own.length >= LEAST_OWN_ROWS && check.own.size + 1 <= room) check.own.set(source, fit(own));
+    const profile = check.own.get(source) ?? check.shared;
+    for (const end = start + rows; start < end; start++) {
+      if (labels[start] === 0) continue;
+      const deviations = deviationsOf(profile, signs[start]);
+      distances[start] = distanceOf(profile, deviations);
+      rowsOf[labels[start]]++;
+      for (let m = 0; m < metrics; m++)
+        seen[labels[start]][waysOff(profile, deviations, m, 0.5) * metrics + m]++;
+    }
+  }
+  check.habits = seen.map((counts, c) =>
+    new Uint8Array(metrics).map((_, m) => {
+      const isTypical = (way: number) => counts[way * metrics + m] > TYPICAL_SHARE * rowsOf[c];
+      const ways = sum([UP, DOWN, RESTLESS].filter(isTypical));
+      return ways && ways | RESTLESS;
+    }),
+  );
+  return { check, distances };
+}
+
+export interface Novelty {
+  /** A ring of the latest rows' distances. */
+  distances: Float64Array;
+  rows: number;
+  /** For each metric, for how many rows it has been beyond its bounds, and in which way. */
+  offFor: Int32Array;
+  ways: Uint8Array;
+  deviations: Float64Array;
+}
+
+export function createNovelty(metrics: number): Novelty {
+  return {
+    distances: new Float64Array(LASTING_ROWS),
+    rows: 0,
+    offFor: new Int32Array(metrics),
+    ways: new Uint8Array(metrics),
+    deviations: new Float64Array(0),
+  };
+}
+
+/** Takes in the next row, and returns its distance. */
+export function measure(profile: NormalProfile, state: Novelty, signs: Float64Array): number {
+  state.deviations = deviationsOf(profile, signs);
+  for (let m = 0; m < state.ways.length; m++) {
+    state.ways[m] = waysOff(profile, state.deviations, m, 1);
+    state.offFor[m] = state.ways[m] ? state.offFor[m] + 1 : 0;
+  }
+  return (state.distances[state.rows++ % LASTING_ROWS] = distanceOf(profile, state.deviations));
+}
+
+/** The least of the latest few distances. */
+function recentDistance({ distances, rows }: Novelty): number {
+  let least = Infinity;
+  for (let back = 1; back <= SUDDEN_ROWS; back++)
+    least = Math.min(least, back > rows ? 0 : distances[(rows - back) % LASTING_ROWS]);
+  return least;
+}
+
+/** Whether the metrics together have been far from normal for a few rows, or somewhat far for long. */
+export function isFar({ suddenLimit, lastingLimit }: NormalProfile, state: Novelty): boolean {
+  const recent = recentDistance(state);
+  if (recent > suddenLimit) return true;
+  // The rows of a fault that has just ended must not keep the alarm up.
+  return recent > lastingLimit / 3 && sum(state.distances) / LASTING_ROWS > lastingLimit;
+}
+
+/** Whether some metric keeps beyond its bounds, in a way that the class with these habits does not. */
+export function isUnexplained({ offFor, ways }: Novelty, habits: Uint8Array): boolean {
+  return offFor.some((rows, m) => rows >= SUDDEN_ROWS && (ways[m] & habits[m]) === 0);
+}
+
+/** How far off each metric is. */
+export function noveltyCredits({ bounds }: NormalProfile, { deviations, ways }: Novelty): number[] {
+  return Array.from(ways, (_, m) =>
+    Math.max(
+      Math.abs(deviations[2 * m]) / bounds[2 * m],
+      deviations[2 * m + 1] / bounds[2 * m + 1],
+    ),
+  );
+}
