@@ -14,7 +14,7 @@ import type { Kind } from './kind.js';
 const INFLUX_LINE =
   /^\s*(?:[^\s\\,]|\\.)+(?:,(?:[^\s\\,=]|\\.)+=(?:[^\s\\,]|\\.)+)* +(?:[^\s\\,=]|\\.)+=[-+\d."tfTF]/;
 const PUT_LINE =
-  /^\s*(?:put\s+)?[^\s,;]+\s+-?\d+(?:\.\d+)?\s+(?:[-+.\d][\w.+-]*|NaN)(?:\s+[^\s=]+=\S+)*\s*$/;
+  /^\s*(?:put\s+)?\S+\s+-?\d+(?:\.\d+)?\s+(?:[-+.\d][\w.+-]*|NaN)(?:\s+[^\s=]+=\S+)*\s*$/;
 /** What `influx_inspect export` writes between the lines. */
 const STATEMENT = /^CREATE (?:DATABASE|RETENTION POLICY) .*/gm;
 const DATABASE = /^# CONTEXT-DATABASE: *(.*?) *$/m;

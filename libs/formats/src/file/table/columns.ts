@@ -78,7 +78,8 @@ function findFlags(free: Column[], longMain: Column | undefined, options: Import
     const match = FLAGS_NAME.exec(column.name);
     const of = match && (match[1] || match[2] || longMain?.name);
     const isAskedFor = options.columns?.includes(column.name) && column.texts.some(isNumber);
-    if (of && names.has(of) && !isMeasured(column) && !isAskedFor) flags.set(of, column);
+    const isCodes = column.name === 'flags' || !isMeasured(column);
+    if (of && names.has(of) && isCodes && !isAskedFor) flags.set(of, column);
   }
   return flags;
 }
@@ -127,14 +128,13 @@ export function assignColumns(
   const main = named ?? (numeric.length === 1 ? numeric[0] : undefined);
   const allTags =
     series && usable.find(({ name, texts }) => name === 'tags' && texts[0][0] === '{');
-  const units =
-    main &&
-    usable.find(
-      ({ name, texts }) =>
-        /^units?$/i.test(name) && (series || texts.some(isUnit)) && !texts.some(isNumber),
-    );
+  const units = usable.find(
+    ({ name, texts }) =>
+      /^units?$/i.test(name) &&
+      (allTags || ((series || texts.some(isUnit)) && !texts.some(isNumber))),
+  );
   const flags = findFlags(usable, series && main, options);
-  const roles = new Set([series, allTags, units, ...flags.values()]);
+  const roles = new Set([series, allTags, main && units, ...flags.values()]);
 
   // `sensor` or `room` may also head readings.
   const sources = usable.filter((column) => {

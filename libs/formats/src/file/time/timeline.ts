@@ -4,6 +4,9 @@ import type { Zone } from './zone.js';
 const FIX =
   'give times with offsets, or a fixed offset such as --timezone=-07:00 if the clock has one';
 
+const UNORDERED =
+  'occurs twice as the clocks go back, and the rows are not in time order to tell which is meant';
+
 const shown = (wall: number) => new Date(wall).toISOString().slice(0, 19).replace('T', ' ');
 
 /** Turns one source's local times into UTC. Row order decides the hour that autumn repeats. */
@@ -43,15 +46,18 @@ export class Timeline {
 
   /** Refuses rows in so little order that it said nothing about a repeated hour. */
   finish(): void {
-    const disorder = Math.min(this.rises, this.falls) / (this.rises + this.falls);
-    if (this.repeatedHourLine === undefined || !(disorder > 0.1)) return;
-    throw new InputError(
-      `line ${this.repeatedHourLine}: its time occurs twice as the clocks go back, and the rows ` +
-        `are not in time order to tell which is meant; ${FIX}`,
-    );
+    if (this.repeatedHourLine === undefined || !this.isDisordered) return;
+    throw new InputError(`line ${this.repeatedHourLine}: its time ${UNORDERED}; ${FIX}`);
+  }
+
+  private get isDisordered(): boolean {
+    return Math.min(this.rises, this.falls) > 0.1 * (this.rises + this.falls);
   }
 
   private choose(early: number, late: number, wall: number): number {
+    if (this.rises + this.falls > 50 && this.isDisordered) {
+      throw new InputError(`${shown(wall)} ${UNORDERED}; ${FIX}`);
+    }
     const falling = this.falls === this.rises ? this.startsFalling : this.falls > this.rises;
     const [first, second, direction] = falling ? [late, early, -1] : [early, late, 1];
     const progress = direction * (first - this.last);

@@ -1,0 +1,154 @@
+// Turns rows of (id, time, value, identity) into pages of readings.
+import {
+  type CopyPage,
+  type CopyStart,
+  InputError,
+  MAX_TIME,
+  MIN_TIME,
+  type Tags,
+  keyOf,
+  quote,
+} from '#domain';
+import { DECIMAL, Refusal, StampParser, Timeline, Zone, causeOf, parseEpoch } from '#formats';
+import type { Cell, Result } from './database.js';
+import type { TagsOf } from './identities.js';
+import type { TableMapping } from './mapping.js';
+
+const MAX_CAUSES = 50;
+const IDS_PER_CAUSE = 5;
+const NO_ZONE =
+  'has times with no zone; add "timezone" to the mapping, such as UTC, Europe/Berlin or "-08:00"';
+
+export interface Unmapped {
+  cause: string;
+  rows: number;
+  firstIds: string[];
+}
+
+interface Sensor {
+  tags: Tags;
+  timeline: Timeline;
+  t: number[];
+  v: number[];
+}
+
+export class PageMaker {
+  private readonly causes = new Map<string, Unmapped>();
+  private readonly sensors = new Map<Cell, Sensor | Refusal>();
+  private readonly stamps: StampParser;
+  private readonly zone?: Zone;
+  private lastTimes = new Map<string, number>();
+
+  /** Throws if the mapping leaves the meaning of the times open. */
+  constructor(
+    private readonly table: TableMapping,
+    timeKind: Result['columns'][number]['kind'],
+    private readonly tagsOf: TagsOf,
+  ) {
+    const column = `column ${quote(table.columns.time)}`;
+    const timezone = timeKind === 'instant' ? 'UTC' : table.timezone;
+    if (timeKind === 'local' && timezone === undefined) throw new Error(`${column} ${NO_ZONE}`);
+    if (timeKind === 'number' && !table.timeUnit) {
+      throw new Error(`${column} holds numbers; add "timeUnit" to the mapping: s, ms, us or ns`);
+    }
+    if (timeKind === 'instant' || timeKind === 'local')
+      this.table = { ...table, timeUnit: undefined };
+    this.zone = timezone === undefined ? undefined : new Zone(timezone);
+    this.stamps = new StampParser(table.dateOrder);
+  }
+
+  get unmapped(): Unmapped[] {
+    return [...this.causes.values()];
+  }
+
+  resume({ series }: CopyStart): void {
+    this.lastTimes = new Map(series.map((one) => [keyOf(one), one.last]));
+  }
+
+  page(rows: Cell[][]): Pick<CopyPage, 'series' | 'unmapped'> {
+    const filled: Sensor[] = [];
+    let unmapped = 0;
+    for (const row of rows) {
+      try {
+        const sensor = this.sensorOf(row[3] ?? null);
+        const t = this.timeOf(row[1], sensor);
+        const v = this.valueOf(row[2]);
+        if (sensor.t.push(t) === 1) filled.push(sensor);
+        sensor.v.push(v);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        unmapped++;
+        this.note(error.cause, String(row[0]));
+      }
+    }
+    const { metric } = this.table;
+    return {
+      series: filled.map(({ tags, t, v }) => ({ metric, tags, t: t.splice(0), v: v.splice(0) })),
+      unmapped,
+    };
+  }
+
+  private note(given: string, id: string): void {
+    const cause = this.causes.has(given) || this.causes.size < MAX_CAUSES ? given : 'other causes';
+    const group = this.causes.get(cause) ?? { cause, rows: 0, firstIds: [] };
+    this.causes.set(cause, group);
+    if (group.rows++ < IDS_PER_CAUSE) group.firstIds.push(id);
+  }
+
+  private sensorOf(identity: Cell): Sensor {
+    let sensor = this.sensors.get(identity);
+    if (!sensor) {
+      const tags = this.tagsOf(String(identity ?? ''));
+      const last = tags && this.lastTimes.get(keyOf({ metric: this.table.metric, tags }));
+      sensor = tags
+        ? { tags, timeline: new Timeline(false, last), t: [], v: [] }
+        : new Refusal(
+            identity === null
+              ? 'the identity is NULL'
+              : `identity ${quote(String(identity))} has no tags in the lookup`,
+          );
+      this.sensors.set(identity, sensor);
+    }
+    if (sensor instanceof Refusal) throw sensor;
+    return sensor;
+  }
+
+  private valueOf(cell: Cell): number {
+    if (cell === null) throw new Refusal('the value is NULL');
+    const value = typeof cell === 'number' ? cell : DECIMAL.test(cell.trim()) ? Number(cell) : NaN;
+    if (!Number.isFinite(value))
+      throw new Refusal(`the value ${quote(String(cell))} is not a number`);
+    if (this.table.missing?.includes(value))
+      throw new Refusal(`the value ${value} means "no reading"`);
+    return value;
+  }
+
+  private timeOf(cell: Cell, { timeline }: Sensor): number {
+    if (cell === null) throw new Refusal('the time is NULL');
+    const { stamps, table } = this;
+    const text = String(cell);
+    let [wall, offset] = [NaN, 0];
+    if (table.timeUnit)
+      [wall, offset] = [parseEpoch(text, table.timeUnit), table.timeUnit === 'excel' ? NaN : 0];
+    else if (this.parse(text)) ({ wall, offset } = stamps);
+    if (!(wall >= MIN_TIME && wall <= MAX_TIME))
+      throw new Refusal(`${quote(text)} is not a time in the years 1 to 9999`);
+    if (!Number.isNaN(offset)) return wall - offset;
+    if (!this.zone) throw new Error(`column ${quote(table.columns.time)} ${NO_ZONE}`);
+    try {
+      return timeline.toUtc(wall, this.zone, 0);
+    } catch (error) {
+      // Its advice is for files.
+      throw new Refusal(causeOf(error).split(/[.;] /)[0]);
+    }
+  }
+
+  private parse(text: string): boolean {
+    try {
+      return this.stamps.parse(text);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new Error(error.message.replace('--date-order', '"dateOrder":'));
+    }
+  }
+}
