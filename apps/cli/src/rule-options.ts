@@ -55,7 +55,7 @@ export function withRuleOptions(to: Command): Command {
     .option('--fault <model>', 'alert on the faults that this trained model finds')
     .option(
       '--fault-method <name>',
-      'alert on serious states by bands or entropy, with no training',
+      'alert on serious states by bands or ratio-bins, with no training',
     )
     .option('--repair <class=text>', 'the repair to try for a class of fault (repeatable)', pair)
     .option('--preset <name>', 'river, weather, building or host')

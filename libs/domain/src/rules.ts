@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { untrainedFields, untrainedMethodSchema } from './faults.js';
 import { durationSchema, textSchema } from './fields.js';
 import { modelNameSchema } from './models.js';
 import { PRESET_NAMES, changeSchema, presetSchema, sensorSchema } from './presets.js';
@@ -14,10 +15,17 @@ const bandSchema = z
 const faultSchema = z
   .strictObject({
     model: modelNameSchema.optional().describe('Its newest version is used'),
-    method: z.enum(['bands', 'entropy']).optional().describe('One that needs no training'),
+    method: untrainedMethodSchema.optional().describe('One that needs no training'),
+    // A rule is shown as it was given, so these are kept without their defaults.
+    window: untrainedFields.window.unwrap().optional(),
+    kalman: z.union([z.boolean(), untrainedFields.kalman.unwrap().options[1]]).optional(),
     repairs: z.record(textSchema, textSchema).optional().describe('What to try, by class of fault'),
   })
-  .refine(({ model, method }) => !model !== !method, 'must have either model or method');
+  .refine(({ model, method }) => !model !== !method, 'must have either model or method')
+  .refine(
+    ({ method, window, kalman }) => method ?? (window ?? kalman) === undefined,
+    'window and kalman go only with a method',
+  );
 export type FaultCondition = z.output<typeof faultSchema>;
 
 function isTimeZone(timeZone: string): boolean {

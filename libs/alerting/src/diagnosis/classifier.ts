@@ -1,9 +1,19 @@
 // Which classifier a fault rule means, and which of a source's series feed it.
 import { type FaultModel, NORMAL, UNKNOWN } from '#algorithms';
-import { type FaultCondition, type ModelInfo, type Series, type StoredModel, quote } from '#domain';
+import {
+  type FaultCondition,
+  type ModelInfo,
+  type Series,
+  type StoredModel,
+  inputsOf,
+  quote,
+  seriesFor,
+  untrainedFields,
+} from '#domain';
 
 export interface Classifier {
   model: FaultModel;
+  source: string;
   /** The series behind each of the model's metrics, if the source has one. */
   inputs: (Series | undefined)[];
   /** For reasons. */
@@ -18,24 +28,30 @@ export function classifierFor(
   selected: Series[],
   stored?: StoredModel,
 ): Classifier | undefined {
-  if (fault.model && !stored) return undefined;
-  const model = (stored?.body as FaultModel) ?? {
-    method: 'bands',
-    metrics: selected.map(({ metric }) => metric),
-  };
+  const { method, window, kalman } = fault;
+  const model: FaultModel | undefined = method
+    ? {
+        method,
+        metrics: inputsOf([selected]),
+        window: untrainedFields.window.parse(window),
+        kalman: untrainedFields.kalman.parse(kalman),
+      }
+    : (stored?.body as FaultModel | undefined);
+  if (!model || selected.length === 0) return undefined;
   return {
     model,
-    inputs: model.metrics.map((metric) => selected.find((series) => series.metric === metric)),
+    source: selected[0].source,
+    inputs: seriesFor(model.metrics, selected),
     name: stored
       ? `model ${quote(stored.info.name)}, version ${stored.info.version},`
-      : `the ${fault.method} method`,
-    isSudden: fault.method === 'entropy',
+      : `the ${method} method`,
+    isSudden: method === 'ratio-bins',
   };
 }
 
 /** The classes that can raise an alert, under a trained model or else an untrained method. */
 export function faultClasses(model?: ModelInfo): string[] {
   return model
-    ? [...new Set([...model.classes, UNKNOWN])].filter((name) => name !== NORMAL)
+    ? [...new Set([...model.classes, UNKNOWN])].filter((name) => name.toLowerCase() !== NORMAL)
     : ['serious'];
 }

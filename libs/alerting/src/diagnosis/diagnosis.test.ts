@@ -36,6 +36,11 @@ describe('a fault rule', () => {
     ]);
   });
 
+  it('sends a serious ratio at once, and nothing for a steady host, which is minor', () => {
+    const site = host({ when: { fault: { method: 'ratio-bins' } } }).stream(busy([10, 10, 90, 90]));
+    expect(site.sent).toEqual(['memory firing confirmed @2']);
+  });
+
   it('waits as long as `for` says', () => {
     expect(host({ for: '0s' }).stream(busy([90])).sent).toEqual(['memory firing confirmed @0']);
     expect(host({ for: '5m' }).stream(busy(flat(9, 90))).sent).toEqual([

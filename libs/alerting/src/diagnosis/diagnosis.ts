@@ -57,13 +57,16 @@ export class Diagnosis {
 
   /** How many readings of each member `warm` needs. */
   get history(): number {
-    const waiting = Array.from(this.state.rows.waiting.values(), ({ t }) => t.length);
-    return warmUpRows(this.classifier.model) + Math.max(0, ...waiting);
+    const waiting = [...this.state.rows.waiting.values()];
+    return (
+      warmUpRows(this.classifier.model) +
+      waiting.reduce((most, { t }) => Math.max(most, t.length), 0)
+    );
   }
 
   warm(history: Part[]): void {
-    const { model } = this.classifier;
-    const window = createClassifier(model);
+    const { model, source } = this.classifier;
+    const window = createClassifier(model, source);
     windows.set(this.state, window);
     const past = { from: -Infinity, to: this.rows.next };
     const learn: Visit = (t, row) => warmClassifier(model, window, t, row);

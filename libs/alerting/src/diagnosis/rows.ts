@@ -84,7 +84,10 @@ export class Rows {
     const count = [...waiting.values()].reduce((sum, { t }) => sum + t.length, 0);
     if (next < Infinity && (nowMs >= this.deadline || count > MAX_WAITING_READINGS))
       metrics.forEach((metric, i) => reached[i] < next && absent.add(metric));
-    const until = Math.min(...reached.filter((_, i) => !absent.has(metrics[i])));
+    const until = reached.reduce(
+      (least, t, i) => (absent.has(metrics[i]) ? least : Math.min(least, t)),
+      Infinity,
+    );
     if (until >= next) {
       eachTimestamp(this.take(until), (t, members, values) => this.give(t, members, values, visit));
       state.waitingSince = undefined;
