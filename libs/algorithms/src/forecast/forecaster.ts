@@ -1,13 +1,35 @@
-import { median } from '../statistics.js';
+// The default forecaster: clean, find the season, choose a step, blend models, and size the interval.
+import { quantileSorted } from '../statistics.js';
+import { blend } from './blend.js';
+import { type Grid, toGrid } from './grid.js';
+import {
+  DAY_MS,
+  type History,
+  cadenceOf,
+  evenTimes,
+  inUnit,
+  interpolate,
+  meanOf,
+  unitOf,
+} from './history.js';
+import { COVERAGE, errorSizes, halfWidths } from './intervals.js';
+import { modelsFor } from './models/index.js';
+import { newTrend } from './new-trend.js';
+import { findSeason } from './season.js';
+import { findSuspects, withoutRecurring, withoutSuspects } from './suspects.js';
 
 /** Fewer readings give no forecast. */
 export const MIN_FORECAST_READINGS = 3;
 
-/** Readings in rising time order, with no time repeated. Gaps and uneven times are fine. */
-export interface History {
-  t: Float64Array;
-  v: Float64Array;
-}
+/** Models see at most this many steps, so readings are averaged where they are dense. */
+const GRID_STEPS = 2700;
+const STEPS_PER_SEASON = { least: 96, most: 288 };
+const STEPS_PER_HORIZON = 48;
+const LEAST_HISTORY_STEPS = 200;
+const MOST_SEASONS_AHEAD = 400;
+/** Without a season, a forecast runs on in a straight line from here. */
+const MOST_PLAIN_STEPS = 2000;
+const READINGS_FOR_SCATTER = 2000;
 
 export interface Forecast {
   /** Evenly spaced times after the last reading. */
@@ -18,21 +40,150 @@ export interface Forecast {
   upper: Float64Array;
   stepMs: number;
   seasonMs: number | null;
+  /** By falling weight. */
+  models: { name: string; weight: number }[];
+  /** Readings left out as spikes or as frozen. */
+  outliers: number;
+  /** Mean absolute errors from earlier origins. Naive repeats the last season, or else the last value. */
+  backtest: { origins: number; error: number; naiveError: number };
 }
 
 /** Either so many readings, or a stretch of time at whatever step suits it. */
 export type Horizon = { steps: number } | { ms: number };
 
-/** Undefined when there are too few readings. */
-export function forecast({ t, v }: History, horizon: Horizon): Forecast | undefined {
-  const n = t.length;
-  if (n < MIN_FORECAST_READINGS) return undefined;
-  const cadence = median(t.subarray(1).map((time, i) => time - t[i]));
-  const stepMs = 'ms' in horizon ? Math.max(cadence, Math.ceil(horizon.ms / 200)) : cadence;
-  const steps = 'ms' in horizon ? Math.ceil(horizon.ms / stepMs) : horizon.steps;
-  const from = Math.max(n - 1 - Math.ceil((steps * stepMs) / cadence), 0);
-  const slope = (v[n - 1] - v[from]) / (t[n - 1] - t[from]);
-  const times = Float64Array.from({ length: steps }, (_, h) => t[n - 1] + (h + 1) * stepMs);
-  const values = times.map((time) => v[n - 1] + slope * (time - t[n - 1]));
-  return { t: times, v: values, lower: values, upper: values, stepMs, seasonMs: null };
+export interface ForecastOptions {
+  /** The time to count from, if later than the last reading. */
+  after?: number;
+  /** Null for none. By default it is detected. */
+  seasonMs?: number | null;
+}
+
+/** Averaging readings to fit a long season costs detail, which only a long horizon repays. */
+function suits(seasonMs: number, cadenceMs: number, aheadMs: number): boolean {
+  const isRepaid = aheadMs >= seasonMs / (seasonMs > DAY_MS ? 8 : 48);
+  return (
+    aheadMs <= MOST_SEASONS_AHEAD * seasonMs &&
+    (isRepaid || seasonMs <= STEPS_PER_SEASON.most * cadenceMs)
+  );
+}
+
+function seasonalGrid(history: History, cadenceMs: number, aheadMs: number, seasonMs: number) {
+  const readings = seasonMs / cadenceMs;
+  const perStep = Math.max(
+    Math.ceil(readings / STEPS_PER_SEASON.most),
+    Math.floor(Math.min(aheadMs / cadenceMs, readings) / STEPS_PER_SEASON.least),
+  );
+  const period = Math.round(readings / perStep);
+  if (period < 2 || aheadMs > MOST_SEASONS_AHEAD * seasonMs) return undefined;
+  const grid = toGrid(history, {
+    stepMs: seasonMs / period,
+    cadenceMs,
+    length: GRID_STEPS,
+    period,
+  });
+  return { grid, period };
+}
+
+function plainGrid(history: History, cadenceMs: number, aheadMs: number) {
+  const wantedMs = Math.min(
+    aheadMs / STEPS_PER_HORIZON,
+    (history.t.length * cadenceMs) / LEAST_HISTORY_STEPS,
+  );
+  const stepMs = cadenceMs * Math.max(Math.floor(wantedMs / cadenceMs), 1);
+  return { grid: toGrid(history, { stepMs, cadenceMs, length: GRID_STEPS }), period: 0 };
+}
+
+/** How far single readings stray from the steps that average them. */
+function scatterAbout(grid: Grid, { t, v }: History): number {
+  const times = t.subarray(-READINGS_FOR_SCATTER).filter((time) => time >= grid.t[0]);
+  const sizes = interpolate(grid, times).map((mean, i) => Math.abs(v.at(i - times.length)! - mean));
+  return quantileSorted(sizes.sort(), COVERAGE);
+}
+
+/** The forecast on a grid's own steps, up to the time `until`. */
+function forecastGrid({ grid, period }: { grid: Grid; period: number }, until: number) {
+  const { v: y, known, stepMs } = grid;
+  const steps = Math.ceil((until - grid.t.at(-1)!) / stepMs);
+  const horizon = period ? steps : Math.min(steps, MOST_PLAIN_STEPS);
+  const training = { y, known, period, horizon };
+  const isDaily = Math.round(period * stepMs) === DAY_MS;
+  const blended = blend(training, modelsFor(period, isDaily, horizon));
+  if (!blended) return undefined;
+  const trend = newTrend(training);
+  const widths = halfWidths(blended.errors, horizon);
+  const values = trend ?? blended.values;
+  return {
+    ...blended,
+    grid,
+    period,
+    models: trend ? [{ name: 'new trend', weight: 1 }] : blended.models,
+    t: evenTimes(grid.t.at(-1)! + stepMs, stepMs, horizon),
+    values,
+    // Nothing tells whether a new trend will last, so the interval also holds what was expected.
+    widths: widths.map((width, h) => width + Math.abs(values[h] - blended.values[h])),
+  };
+}
+
+/** Undefined when there are too few readings, or too few since a long gap. */
+export function forecast(
+  readings: History,
+  horizon: Horizon,
+  options: ForecastOptions = {},
+): Forecast | undefined {
+  if (readings.t.length < MIN_FORECAST_READINGS) return undefined;
+  const unit = unitOf(readings.v);
+  const raw = { t: readings.t, v: readings.v.map((value) => value / unit) };
+  const { after = raw.t.at(-1)! } = options;
+  const cadenceMs = cadenceOf(raw.t);
+  const until =
+    after + Math.max('ms' in horizon ? horizon.ms : horizon.steps * cadenceMs, cadenceMs);
+  const aheadMs = until - raw.t.at(-1)!;
+
+  const suspects = findSuspects(raw);
+  const calm = withoutSuspects(raw, suspects);
+  const {
+    seasonMs = findSeason([...new Set([calm, raw])], cadenceMs, (ms) =>
+      suits(ms, cadenceMs, aheadMs),
+    ),
+  } = options;
+  const history = seasonMs ? withoutSuspects(raw, withoutRecurring(suspects, raw, seasonMs)) : calm;
+  const seasonal = seasonMs ? seasonalGrid(history, cadenceMs, aheadMs, seasonMs) : undefined;
+  const made =
+    (seasonal && forecastGrid(seasonal, until)) ??
+    forecastGrid(plainGrid(history, cadenceMs, aheadMs), until);
+  if (!made) return undefined;
+
+  const suitedMs = Math.floor(
+    Math.min(made.period ? made.grid.stepMs : Infinity, (until - after) / STEPS_PER_HORIZON),
+  );
+  const stepMs = 'ms' in horizon ? Math.max(cadenceMs, suitedMs) : cadenceMs;
+  const t = evenTimes(after + stepMs, stepMs, Math.ceil((until - after) / stepMs));
+  const scatter = scatterAbout(made.grid, history);
+  const v = interpolate({ t: made.t, v: made.values }, t);
+  const widths = interpolate({ t: made.t, v: made.widths }, t).map((width) =>
+    Math.hypot(Math.max(width, made.widths[0]), scatter),
+  );
+  // Rain, sunlight and counts rest on 0. A temperature that has merely stayed above it does not.
+  const rests =
+    history.v.every((value) => value >= 0) && history.v.indexOf(0) < history.v.lastIndexOf(0);
+  const bound = (side: number) =>
+    inUnit(
+      v.map((value, i) => Math.max(value + side * widths[i], rests ? 0 : -Infinity)),
+      unit,
+    );
+  const [error, naiveError] = inUnit(
+    Float64Array.from([made.errors, made.naiveErrors], (trials) => meanOf(errorSizes(trials))),
+    unit,
+  );
+  return {
+    t,
+    v: bound(0),
+    lower: bound(-1),
+    upper: bound(1),
+    stepMs,
+    seasonMs: made.period ? seasonMs! : null,
+    models: made.models,
+    outliers: raw.t.length - history.t.length,
+    backtest: { origins: made.errors.length, error, naiveError },
+  };
 }

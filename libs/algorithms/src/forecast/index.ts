@@ -1,1 +1,2 @@
 export * from './forecaster.js';
+export type { History } from './history.js';

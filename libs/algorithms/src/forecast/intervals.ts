@@ -1,0 +1,59 @@
+// How far off a forecast may be, from how far off it was in the backtest.
+import { quantileSorted } from '../statistics.js';
+import { interpolate, meanOf } from './history.js';
+
+export const COVERAGE = 0.9;
+/** The blend's weights were chosen on these same errors, which flatters it. */
+const ALLOWANCE = 1.1;
+const LEAST_ERRORS_PER_BAND = 12;
+
+/** The sizes of the known errors from step `start` up to `end`, in rising order. */
+export function errorSizes(trials: Float64Array[], start = 0, end = Infinity): Float64Array {
+  const sizes: number[] = [];
+  for (const errors of trials)
+    for (const error of errors.subarray(start, end))
+      if (!Number.isNaN(error)) sizes.push(Math.abs(error));
+  return Float64Array.from(sizes);
+}
+
+/** The mean error over bands of steps that double in width. It is never taken to fall. */
+function growthOf(trials: Float64Array[], horizon: number): Float64Array {
+  const bands: { middle: number; size: number }[] = [];
+  const longest = trials[0].length;
+  for (let start = 0; start < longest; start = 2 * start + 1) {
+    const end = Math.min(2 * start + 1, longest);
+    const sizes = errorSizes(trials, start, end);
+    if (start > 0 && sizes.length < LEAST_ERRORS_PER_BAND) break;
+    bands.push({
+      middle: (start + end + 1) / 2,
+      size: Math.max(meanOf(sizes), bands.at(-1)?.size ?? 0),
+    });
+  }
+  const [first, last] = [bands[0], bands.at(-1)!];
+  const steps = Float64Array.from({ length: horizon }, (_, h) => h + 1);
+  const tried = interpolate(
+    {
+      t: Float64Array.from(bands, ({ middle }) => middle),
+      v: Float64Array.from(bands, ({ size }) => size),
+    },
+    steps,
+  );
+  // Past what was tried, errors grow at least as a random walk's do, and at most as a wrong slope's.
+  const seen = Math.log(last.size / first.size) / Math.log(last.middle / first.middle);
+  const power = Number.isFinite(seen) ? Math.min(Math.max(seen, 0.5), 1) : 1;
+  return steps.map((step, h) =>
+    step <= last.middle
+      ? tried[h]
+      : last.size * (step / last.middle) ** (step <= longest ? Math.min(seen || 0, power) : power),
+  );
+}
+
+/** For each step, half the width of the interval. */
+export function halfWidths(trials: Float64Array[], horizon: number): Float64Array {
+  const growth = growthOf(trials, horizon);
+  const scaled = trials.map((errors) => errors.map((error, h) => error / (growth[h] || 1)));
+  const multiple = quantileSorted(errorSizes(scaled).sort(), COVERAGE);
+  // Few trials say little, as with Student's t.
+  const allowance = ALLOWANCE + 3 / trials.length ** 1.5;
+  return growth.map((size) => size * multiple * allowance);
+}

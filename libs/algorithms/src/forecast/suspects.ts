@@ -1,0 +1,99 @@
+// Readings that a forecast should not learn from: spikes, short bursts and frozen stretches.
+import { robustSpread } from '../statistics.js';
+import { type History, WEEK_MS, changes, interpolate } from './history.js';
+
+/** A jump is this many usual steps. For plain noise that is seven standard deviations. */
+const JUMP = 5;
+const STEPS_FOR_SPREAD = 1000;
+const LONGEST_BURST = 12;
+/** At either end there is no way back to see, so a jump that lasts longer is a new level. */
+const LONGEST_OPEN_BURST = 2;
+const SHORTEST_FREEZE = 12;
+/** A series that repeats itself more often than this is coarse or idle, not frozen. */
+const MOST_REPEATS = 0.15;
+const CYCLES_AROUND = [-3, -2, -1, 1, 2, 3];
+
+/** The readings from `start` up to `end`, which stand `height` away from those around them. */
+export interface Suspect {
+  start: number;
+  end: number;
+  height: number;
+}
+
+function findBursts(v: Float64Array): Suspect[] {
+  const steps = changes(v);
+  const jump = JUMP * robustSpread(steps.subarray(-STEPS_FOR_SPREAD).map(Math.abs).map(alternate));
+  const bursts: Suspect[] = [];
+  for (let start = 1; start < v.length; start++) {
+    const height = steps[start - 1];
+    if (Math.abs(height) <= jump) continue;
+    const isAway = (i: number) => (v[i] - v[start - 1]) / height > 0.5;
+    let end = start + 1;
+    while (end < v.length && end - start <= LONGEST_BURST && isAway(end)) end++;
+    const isBurst =
+      end < v.length
+        ? !isAway(end) && steps[end - 1] / height < -0.5
+        : end - start <= LONGEST_OPEN_BURST && v[end - 1] / height < v[start] / height + 0.5;
+    if (isBurst) {
+      bursts.push({ start, end, height });
+      start = end;
+    } else if (start <= LONGEST_OPEN_BURST && bursts.length === 0) {
+      bursts.push({ start: 0, end: start, height });
+    }
+  }
+  return bursts;
+}
+
+/** Centres sizes on 0, so that their spread is their usual size. */
+const alternate = (size: number, i: number) => (i % 2 ? size : -size);
+
+/** A stretch that lasts to the end is left alone: it may be a full disk or a stopped pump. */
+function findFreezes(v: Float64Array): Suspect[] {
+  const freezes: Suspect[] = [];
+  let repeats = 0;
+  for (let start = 1, end = 1; end < v.length; end++) {
+    if (v[end] === v[start - 1]) continue;
+    if (end - start >= SHORTEST_FREEZE) freezes.push({ start, end, height: 0 });
+    repeats += end - start;
+    start = end + 1;
+  }
+  return repeats < MOST_REPEATS * v.length ? freezes : [];
+}
+
+/** Too few readings cannot show what is usual, and then none is suspect. */
+export function findSuspects({ v }: History): Suspect[] {
+  if (v.length < 8) return [];
+  return [...findBursts(v), ...findFreezes(v)].sort((a, b) => a.start - b.start);
+}
+
+/** Leaves out those that come back each season or each week, such as a nightly backup. */
+export function withoutRecurring(suspects: Suspect[], history: History, seasonMs: number) {
+  const { t, v } = history;
+  const middles = suspects.map(({ start, end }) => (start + end - 1) >> 1);
+  const echoes = [seasonMs, WEEK_MS].map((cycleMs) => {
+    const counts = new Uint8Array(suspects.length);
+    for (const cycles of CYCLES_AROUND) {
+      const times = Float64Array.from(middles, (middle) => t[middle] + cycles * cycleMs);
+      interpolate(history, times).forEach((value, i) => {
+        const isAlike = Math.abs(value - v[middles[i]]) <= Math.abs(suspects[i].height) / 2;
+        if (isAlike && times[i] >= t[0] && times[i] <= t.at(-1)!) counts[i]++;
+      });
+    }
+    return counts;
+  });
+  return suspects.filter((_, i) => echoes.every((counts) => counts[i] < 2));
+}
+
+export function withoutSuspects(history: History, suspects: Suspect[]): History {
+  if (suspects.length === 0) return history;
+  const dropped = new Uint8Array(history.t.length);
+  for (const { start, end } of suspects) dropped.fill(1, start, end);
+  const [t, v] = [history.t.slice(), history.v.slice()];
+  let kept = 0;
+  for (let i = 0; i < t.length; i++) {
+    if (dropped[i]) continue;
+    t[kept] = t[i];
+    v[kept++] = v[i];
+  }
+  return { t: t.subarray(0, kept), v: v.subarray(0, kept) };
+}
