@@ -1,19 +1,33 @@
 // The write protocols and imports, as agents and scripts meet them.
 import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { request } from 'node:http';
+import { connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { LIMITS } from '#domain';
+import { compress } from 'snappyjs';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { CONNECTOR_LIMITS, LIMITS } from '#domain';
+import { freePort } from '../apps/cli/src/up/ports.js';
 import { Api, until } from './support/api.js';
+import { startPeer } from './support/brokers.js';
+import { findPeer } from './support/peers.js';
+import { encodeWriteRequest, timeSeries } from './support/remote-write.js';
 import { startStillwell } from './support/stillwell.js';
 
 let api: Api;
+let telnetPort: number;
 beforeAll(async () => {
-  api = new Api(await startStillwell({ env: { STILLWELL_AUTO_RANK: 'false' } }));
+  telnetPort = await freePort();
+  const env = { STILLWELL_AUTO_RANK: 'false', STILLWELL_TELNET_PORT: String(telnetPort) };
+  api = new Api(await startStillwell({ env }));
 });
 afterAll(() => api?.server.stop());
 
+const upTo = (count: number) => Array.from({ length: count }, (_, i) => i);
 const GZIP = { 'content-encoding': 'gzip' };
 const post = (path: string, body: unknown, headers?: Record<string, string>) =>
   api.send('POST', path, { body, headers });
@@ -23,6 +37,14 @@ const point = (metric: string, timestamp: unknown, value: unknown) => ({
   value,
   tags: { host: 'a' },
 });
+
+/** Sends the text, and resolves with the answer once the server has closed. */
+const telnet = (text: string) => readAll(connect(telnetPort, '127.0.0.1').end(text));
+const remoteWrite = (series: object[], headers = {}) =>
+  post('/api/v1/write', compress(encodeWriteRequest(series)), {
+    'content-encoding': 'snappy',
+    ...headers,
+  });
 
 describe('Influx lines', () => {
   it('stores fields as metrics, and db as a tag', async () => {
@@ -61,6 +83,219 @@ describe('Influx lines', () => {
       await api.post('/write?precision=ms', `again value=1 -5\nagain value=${last} 7`);
     expect(await api.readings('again')).toEqual({ t: [-5, 7], v: [1, 9] });
     expect((await api.get('readings?metric=again&from=-5&to=7')).series[0].t).toEqual([-5]);
+  });
+});
+
+describe('Influx clients', () => {
+  it('get 422 from version 2 if part is stored, and 400 if nothing is', async () => {
+    const write = (body: string, credentials = api.server.token) =>
+      post('/api/v2/write?org=o&bucket=b&precision=us', body, {
+        authorization: `Token ${credentials}`,
+      });
+    expect((await write('v2 value=1 1000', `user:${api.server.token}`)).status).toBe(204);
+    expect(await write('v2 value=2 2000\nv2')).toMatchObject({
+      status: 422,
+      body: { code: 'unprocessable entity', message: expect.stringContaining('line 2') },
+    });
+    expect(await write('v2')).toMatchObject({ status: 400, body: { code: 'invalid' } });
+    expect(await write('v2 value=3', 'wrong')).toMatchObject({
+      status: 401,
+      body: { code: 'unauthorized' },
+    });
+    expect((await api.get('readings?metric=v2')).series).toEqual([
+      { metric: 'v2', tags: { db: 'b' }, t: [1, 2], v: [1, 2] },
+    ]);
+  });
+
+  it("may send a point's strings on a line of their own, as Telegraf does", async () => {
+    const lines = 'system,host=a uptime=61i 1\nsystem,host=a uptime_format=" 0:01" 1';
+    expect((await post('/write', lines)).status).toBe(204);
+  });
+
+  it('have their probes answered', async () => {
+    for (const method of ['GET', 'HEAD']) {
+      const { status, headers } = await api.send(method, '/ping', { token: null });
+      expect([status, headers.get('x-influxdb-version')]).toEqual([204, '1.8.10']);
+    }
+    expect(await api.send('GET', '/health', { token: null })).toMatchObject({
+      status: 200,
+      body: { status: 'pass' },
+    });
+
+    const form = { 'content-type': 'application/x-www-form-urlencoded' };
+    const create = { body: 'q=CREATE+DATABASE+%22telegraf%22', headers: form, token: null };
+    expect(await api.send('POST', `/query?u=me&p=${api.server.token}`, create)).toMatchObject({
+      status: 200,
+      body: { results: [{ statement_id: 0 }] },
+    });
+    expect((await api.send('POST', '/query', create)).status).toBe(401);
+    expect((await api.send('GET', '/query?q=show+databases')).status).toBe(200);
+    expect(await api.send('GET', '/query?q=DROP+DATABASE+telegraf')).toMatchObject({
+      status: 400,
+      body: { error: expect.stringContaining('only CREATE DATABASE') },
+    });
+  });
+});
+
+describe('remote write', () => {
+  it('keeps the good series, and refuses what it cannot read', async () => {
+    const good = timeSeries({ __name__: 'remote', job: 'a' }, [1, 1.5], [2, NaN]);
+    expect((await remoteWrite([])).status).toBe(204);
+    expect(await remoteWrite([good, timeSeries({ job: 'a' }, [1, 1])])).toMatchObject({
+      status: 400,
+      body: '1 stored, 1 refused: series 2: it has no __name__ label\n',
+    });
+    expect(await api.readings('remote')).toEqual({ t: [1], v: [1.5] });
+
+    const v2 = { 'content-type': 'application/x-protobuf;proto=io.prometheus.write.v2.Request' };
+    expect((await remoteWrite([good], v2)).status).toBe(415);
+    expect((await remoteWrite([good], { 'content-encoding': 'zstd' })).status).toBe(415);
+    expect((await post('/api/v1/write', 'up 1')).status).toBe(400);
+    // Five bytes that claim to hold a gigabyte.
+    expect((await post('/api/v1/write', Buffer.of(0x80, 0x80, 0x80, 0x80, 4))).status).toBe(413);
+  });
+
+  it.skipIf(!findPeer('prometheus'))('takes all that Prometheus sends of itself', async () => {
+    const dir = await mkdtemp(join(tmpdir(), 'prometheus-'));
+    const address = `127.0.0.1:${await freePort()}`;
+    const config = {
+      global: { scrape_interval: '500ms' },
+      scrape_configs: [{ job_name: 'self', static_configs: [{ targets: [address] }] }],
+      remote_write: [
+        {
+          url: `${api.server.url}/api/v1/write`,
+          authorization: { credentials: api.server.token },
+          queue_config: { batch_send_deadline: '100ms' },
+          metadata_config: { send_interval: '500ms' },
+        },
+      ],
+    };
+    await writeFile(join(dir, 'config.yml'), JSON.stringify(config));
+    const args = [
+      `--config.file=${dir}/config.yml`,
+      `--storage.tsdb.path=${dir}`,
+      `--web.listen-address=${address}`,
+    ];
+    const prometheus = await startPeer('prometheus', args, /Server is ready/);
+    onTestFinished(() => prometheus.stop().then(() => rm(dir, { recursive: true })));
+
+    const latest = async (name: string) =>
+      (await api.readings(`prometheus_remote_storage_${name}_total`))?.v.at(-1);
+    await until(
+      'Prometheus to report on its sending',
+      async () => (await latest('samples')) && latest('metadata'),
+    );
+    expect([await latest('samples_failed'), await latest('metadata_failed')]).toEqual([0, 0]);
+    const [up] = (await api.get('readings?metric=up')).series;
+    expect([up.tags, up.v[0]]).toEqual([{ instance: address, job: 'self' }, 1]);
+  });
+});
+
+describe('telnet', () => {
+  it('is silent on success, and answers a line for anything else', async () => {
+    const lines = upTo(20_000).map((i) => `put wire ${17e8 + i} ${i} host=a\r\n`);
+    expect(await telnet(lines.join(''))).toBe('');
+    expect((await api.readings('wire'))?.v).toEqual(upTo(20_000));
+    expect(
+      (await telnet('put cut 1 x\nversion\nstats\nput cut 1 1\nput cut 2 2')).split('\n'),
+    ).toEqual([
+      'put: illegal argument: value is not a finite number: "x"',
+      expect.stringContaining('Stillwell'),
+      expect.stringMatching(/^unknown command: "stats"/),
+      'error: the last line has no newline, and was not stored',
+      '',
+    ]);
+    expect((await api.readings('cut'))?.v).toEqual([1]);
+  });
+
+  it('takes nothing from a browser, nor an endless line', async () => {
+    expect(await telnet('POST / HTTP/1.1\r\nHost: a\r\n\r\nput forged 1 1\n')).toContain(
+      'not HTTP',
+    );
+    expect(await api.readings('forged')).toBeUndefined();
+    expect(await telnet('x'.repeat(64 * 1024 + 1))).toContain('longer than');
+  });
+});
+
+describe('the Faro collector', () => {
+  const origin = 'https://shop.example';
+  const measured = (type: string, values: object) => ({
+    meta: { app: { name: 'claimed' } },
+    measurements: [{ type, values, timestamp: '2001-01-01T00:00:00.000Z' }],
+  });
+  const collect = (body: unknown, key?: string, headers = {}) =>
+    api.send('POST', '/collect', {
+      body,
+      token: null,
+      headers: { origin, ...(key && { 'x-api-key': key }), ...headers },
+    });
+  const addApp = (name: string) =>
+    api.post('connectors', { type: 'faro', name, origins: [`${origin}/`] });
+  const stored = async (app: string) => (await api.get(`readings?tag=app=${app}`)).series;
+
+  it('stores measurements and counts of errors, at our time and under the name of the key', async () => {
+    const { key } = await addApp('shop');
+    const preflight = await api.send('OPTIONS', '/collect', { token: null, headers: { origin } });
+    expect(preflight.status).toBe(204);
+    expect(preflight.headers.get('access-control-allow-headers')).toMatch(
+      /content-encoding, x-api-key, x-faro-session-id/,
+    );
+
+    const before = Date.now();
+    const report = {
+      ...measured('web-vitals', { lcp: 812.5, delta: 3 }),
+      exceptions: [{}, {}],
+      logs: [{}],
+    };
+    const { status, headers } = await collect(gzipSync(JSON.stringify(report)), key, GZIP);
+    expect([status, headers.get('access-control-allow-origin')]).toEqual([202, '*']);
+    const series = await stored('shop');
+    expect(series).toMatchObject([
+      { metric: 'browser_errors', v: [2] },
+      { metric: 'browser_web_vitals_lcp', v: [812.5] },
+    ]);
+    expect(series[0].t[0]).toBeGreaterThanOrEqual(before);
+  });
+
+  it('needs a credential, and a key opens nothing else', async () => {
+    const { id, key } = await addApp('guarded');
+    const { token: reader } = await api.post('tokens', { name: 'reader', scopes: ['read'] });
+    const body = measured('custom', { a: 1 });
+    const statuses = async (...answers) => (await Promise.all(answers)).map(({ status }) => status);
+    expect(
+      await statuses(
+        collect(body),
+        collect(body, api.server.token),
+        collect(body, key, { origin: 'https://other.example' }),
+        api.send('POST', '/collect', { body, token: reader }),
+        api.send('POST', '/write', { body: 'm value=1', token: key }),
+        collect([], key),
+      ),
+    ).toEqual([401, 401, 403, 403, 401, 400]);
+    await api.post(`connectors/${id}/pause`);
+    expect((await collect(body, key)).status).toBe(401);
+    expect([await stored('guarded'), await stored('claimed')]).toEqual([[], []]);
+
+    expect((await post('/collect', body)).status).toBe(202);
+    expect(await stored('claimed')).toMatchObject([{ metric: 'browser_custom_a' }]);
+  });
+
+  it('holds a key to its number of series and its rate', async () => {
+    const { key } = await addApp('flood');
+    const junk = (type: string) =>
+      measured(type, Object.fromEntries(upTo(1000).map((i) => [i, i])));
+    await Promise.all(['a', 'b', 'c'].map((type) => collect(junk(type), key)));
+    await collect(measured('web-vitals', { cls: 0.1 }), key);
+    const metrics = (await stored('flood')).map(({ metric }) => metric);
+    expect(metrics).toHaveLength(CONNECTOR_LIMITS.browserMetrics + 1);
+    expect(metrics).toContain('browser_web_vitals_cls');
+
+    let answer;
+    for (let i = 0; i < 70 && answer?.status !== 429; i++) answer = await collect(junk('a'), key);
+    expect([answer.status, answer.headers.get('retry-after')]).toEqual([
+      429,
+      expect.stringMatching(/^\d+$/),
+    ]);
   });
 });
 
@@ -143,7 +378,7 @@ describe('imports', () => {
   it('stores nothing of a file that goes wrong at its end', async () => {
     const rows = Array.from({ length: 150_000 }, (_, i) => `${1.6e9 + i},${i}`);
     const file = ['timestamp,spoiled', ...rows, 'yesterday,1', '1700000000,2'].join('\n');
-    const { status, body } = await post('imports', file);
+    const { status, body } = await post('imports?strict=true', file);
     expect(status).toBe(400);
     expect(body.detail).toMatch(/150,?002/);
     expect(await api.readings('spoiled')).toBeUndefined();
@@ -190,13 +425,17 @@ describe('trouble', () => {
 
     // A paused supervisor cannot bring Postgres back before we have looked.
     const supervisor = pid('supervisor');
+    let patient: Promise<string>;
     process.kill(supervisor, 'SIGSTOP');
     try {
       process.kill(pid('postgres'), 'SIGQUIT');
       await until('the outage', async () => (await writeOne()).status !== 204);
+      patient = telnet('put patient 1 1\n');
       for (const { status, headers, body } of [
         await writeOne(),
         await post('/api/put', point('outage', 2, 2)),
+        await post('/api/v2/write', 'outage value=2'),
+        await remoteWrite([timeSeries({ __name__: 'outage' }, [2, 2])]),
         await api.send('POST', '/write', { body: 'outage value=2', token }),
         await post('imports', 'time,outage\n2020-01-01T00:00:00Z,1'),
         await api.send('GET', 'readings'),
@@ -212,6 +451,8 @@ describe('trouble', () => {
     }
     await recovery();
     expect(await api.readings('outage')).toEqual({ t: [1000], v: [1] });
+    // Telnet has no way to ask for a resend, so it waits.
+    expect([await patient, await api.readings('patient')]).toEqual(['', { t: [1000], v: [1] }]);
   });
 
   it('loses no acknowledged reading to kill -9 under load', async () => {

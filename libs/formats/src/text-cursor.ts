@@ -14,6 +14,8 @@ export class TextCursor {
   protected body: Buffer = Buffer.alloc(0);
   protected view: DataView = viewOf(this.body);
   protected at = 0;
+  /** Whether the latest decimal had a point. */
+  protected hadPoint = false;
 
   protected begin(bytes: Buffer): Buffer {
     // With a final newline, no scan needs to check for the end of the body.
@@ -37,7 +39,8 @@ export class TextCursor {
     for (; isDigit(body[end]); end++) n = n * 10 + (body[end] - ZERO);
     let digits = end - start;
     let decimals = 0;
-    if (body[end] === DOT) {
+    this.hadPoint = body[end] === DOT;
+    if (this.hadPoint) {
       for (end++; isDigit(body[end]); end++, decimals++) n = n * 10 + (body[end] - ZERO);
       digits += decimals;
     }

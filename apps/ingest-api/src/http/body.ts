@@ -77,8 +77,9 @@ export async function readBody(
 
 /** Whatever the declared type, since curl and many agents declare the wrong one. */
 export async function parseBody(request: FastifyRequest): Promise<unknown> {
-  if (request.is404 || request.routeOptions.config.rawBody) return undefined;
-  const text = new TextDecoder().decode(await readBody(request, LIMITS.jsonBytes));
+  const { rawBody, jsonBytes = LIMITS.jsonBytes } = request.routeOptions.config;
+  if (request.is404 || rawBody) return undefined;
+  const text = new TextDecoder().decode(await readBody(request, jsonBytes));
   try {
     return text === '' ? undefined : JSON.parse(text);
   } catch (error) {

@@ -1,2 +1,1 @@
-// Faro.
-export {};
+export { type FaroReport, STANDARD_BROWSER_METRICS, parseFaro } from './measurements.js';

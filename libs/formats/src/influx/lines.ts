@@ -6,8 +6,8 @@ import { isRepeatedAt } from '../spellings.js';
 import { TextCursor, isBlank, isDigit } from '../text-cursor.js';
 import { type FieldKey, KeyStore, type LineKey } from './keys.js';
 
-const [LF, CR, SPACE, QUOTE, HASH, COMMA, MINUS, DOT, ZERO, EQUALS, BACKSLASH, INTEGER] =
-  Buffer.from('\n\r "#,-.0=\\i');
+const [LF, CR, SPACE, QUOTE, HASH, COMMA, MINUS, ZERO, EQUALS, BACKSLASH, INTEGER] =
+  Buffer.from('\n\r "#,-0=\\i');
 
 /** For each precision, the digits below a millisecond and the milliseconds in a unit. */
 const PRECISIONS = new Map<string, [finerDigits: number, unitMs: number]>([
@@ -139,11 +139,7 @@ export class LineParser extends TextCursor {
     const { body } = this;
     const start = this.at;
     const plain = this.readDecimal();
-    if (body[this.at] === INTEGER) {
-      let last = this.at - 1;
-      while (isDigit(body[last])) last--;
-      if (body[last] !== DOT) this.at++;
-    }
+    if (body[this.at] === INTEGER && !this.hadPoint) this.at++;
     if (!Number.isNaN(plain) && endsValue(body[this.at])) return plain;
 
     let end = (this.at = start);

@@ -93,7 +93,7 @@ export class PutLineParser extends TextCursor {
     const start = this.at;
     this.at = this.endOfWord();
     const metric = names.get(body, view, start, this.at + 1);
-    const t = pointTime(this.readNumber());
+    const t = pointTime(this.readNumber(), this.hadPoint);
     const v = pointValue(this.readNumber());
     const series: SpelledSeries =
       names.expected(view, this.at, metric) ??

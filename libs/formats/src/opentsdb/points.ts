@@ -1,8 +1,8 @@
 // The parts of a point, as JSON or as text.
-import { MIN_TIME, type Tags, quote } from '#domain';
+import { MAX_TIME, MIN_TIME, type Tags, quote } from '#domain';
 import { DECIMAL, Refusal } from '../parsed.js';
 
-const MAX_MILLISECONDS = 1e13;
+const MAX_MILLISECONDS = 1e13 - 1;
 
 function toNumber(name: string, given: unknown): number {
   if (given === undefined) throw new Refusal(`${name} is missing`);
@@ -19,11 +19,12 @@ function toNumber(name: string, given: unknown): number {
 
 export const pointValue = (given: unknown) => toNumber('value', given);
 
-/** Seconds below 2^32, and otherwise milliseconds. */
-export function pointTime(given: unknown): number {
+/** Seconds below 2^32, or if written with a decimal point, and otherwise milliseconds. */
+export function pointTime(given: unknown, hasPoint = false): number {
   const timestamp = toNumber('timestamp', given);
-  const t = Math.round(Math.abs(timestamp) < 2 ** 32 ? timestamp * 1000 : timestamp) + 0;
-  if (t < MIN_TIME || t >= MAX_MILLISECONDS) {
+  const isSeconds = hasPoint || Math.abs(timestamp) < 2 ** 32;
+  const t = Math.round(isSeconds ? timestamp * 1000 : timestamp) + 0;
+  if (t < MIN_TIME || t > (isSeconds ? MAX_TIME : MAX_MILLISECONDS)) {
     throw new Refusal(
       `timestamp ${timestamp} is neither seconds nor milliseconds of up to 13 digits`,
     );
