@@ -1,2 +1,92 @@
-// Fault runs, for people to read.
-export const FAULT_DESCRIBERS = {};
+// Fault runs and models, for people to read.
+import type { ClassifyRow, ClassifySummary, ModelInfo, Run } from '#domain';
+import { formatSeries } from '#domain/light';
+import { count, plural, printable, table, time } from './output.js';
+
+export const share = (value: number | null) => value?.toFixed(3) ?? '-';
+
+const notesOf = (notes: string[]) => notes.map((text) => `Note: ${printable(text)}`);
+
+export function describeModel(model: ModelInfo): string {
+  const { name, version, method, metrics, rows, validation, notes } = model;
+  const { tree = [], ...settings } = model.settings as { tree?: string[] };
+  const { labels, counts } = validation.confusion;
+  const chosen = Object.entries(settings).filter(([, value]) => String(value) !== '');
+  const overall = { ...validation, label: 'overall', rows };
+  return [
+    [
+      `Model ${name}, version ${version}: ${method} on ${plural(rows, 'labelled row')} of ${plural(metrics.length, 'input')}`,
+      chosen.map(([key, value]) => `${key}: ${String(value)}`).join('; '),
+    ],
+    tree,
+  ]
+    .map((lines) => lines.map(printable).join('\n'))
+    .concat(
+      table(
+        [
+          `over ${validation.folds} folds`,
+          'rows',
+          'precision',
+          'recall',
+          'F1',
+          'false-alarm share',
+        ],
+        [...validation.classes, overall].map((one) => [
+          one.label,
+          one.rows,
+          ...[one.precision, one.recall, one.f1, one.falseAlarmShare].map(share),
+        ]),
+      ),
+      table(
+        ['true \\ predicted', ...labels],
+        labels.map((label, i) => [label, ...counts[i]]),
+      ),
+      notesOf(notes).join('\n'),
+    )
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+const MOST_STRETCHES = 200;
+
+/** Lists the stretches that are not normal. */
+function describeLabels(rows: ClassifyRow[], run: Run): string {
+  const { labels, notes, sources } = run.summary as ClassifySummary;
+  const stretches: { source: string; first: ClassifyRow; last: number; rows: number }[] = [];
+  for (const row of rows) {
+    const [source, open] = [formatSeries({ metric: '', tags: row.tags }), stretches.at(-1)];
+    if (open?.source === source && open.first.label === row.label) {
+      open.last = row.t;
+      open.rows++;
+    } else stretches.push({ source, first: row, last: row.t, rows: 1 });
+  }
+  const faults = stretches.filter(({ first }) => first.label !== 'normal');
+  const lines = faults
+    .slice(-MOST_STRETCHES)
+    .map(({ source, first, last, rows: length }) => [
+      source,
+      time(first.t),
+      time(last),
+      length,
+      first.label,
+      first.metrics.join(', '),
+    ]);
+  const totals = Object.entries(labels).map(([label, n]) => `${count(n)} ${printable(label)}`);
+  return [
+    table(['source', 'first', 'last', 'rows', 'label', 'because of'], lines),
+    '',
+    ...(faults.length > MOST_STRETCHES
+      ? [`These are the last of ${count(faults.length)} stretches.`]
+      : []),
+    `${plural(rows.length, 'row')} of ${plural(sources, 'source')}: ${totals.join(', ') || 'none'}. --csv and --json give them all.`,
+    ...notesOf(notes),
+  ].join('\n');
+}
+
+const describeTraining = (_: unknown, run: Run) => describeModel(run.summary as ModelInfo);
+
+export const FAULT_DESCRIBERS = {
+  train: describeTraining,
+  'train-table': describeTraining,
+  classify: describeLabels,
+};

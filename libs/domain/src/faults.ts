@@ -1,6 +1,6 @@
-// Requests to train and to classify, and which series feed a classifier.
+// Requests to train and to classify.
 import { z } from 'zod';
-import { tagsSchema, textSchema } from './fields.js';
+import { durationSchema, listParam, tagsSchema, textSchema } from './fields.js';
 import { classMeasuresSchema, modelNameSchema, trainedMethodSchema } from './models.js';
 import { runFields } from './run-fields.js';
 import { selectionSchema } from './selection.js';
@@ -33,23 +33,32 @@ export type TrainRequest = z.output<typeof trainRequestSchema>;
 
 const trainTableRequestSchema = z
   .strictObject({ kind: z.literal('train-table'), ...runFields, ...training })
-  .describe('Started by posting a table to /api/v1/models/{name}/train');
+  .describe('Started by posting a table to /api/v1/tables/train');
 export type TrainTableRequest = z.output<typeof trainTableRequestSchema>;
 
 export const untrainedMethodSchema = z.enum(['ratio-bins', 'bands']);
+
+const usualKalman = (isOn: boolean) => (isOn ? { q: 0.1, r: 1 } : undefined);
 
 /** The settings of the methods that need no training. */
 export const untrainedFields = {
   window: z.int().min(2).max(1000).default(3).describe('Readings that a ratio is taken over'),
   kalman: z
     .union([
-      z.boolean().transform((isOn) => (isOn ? { q: 0.1, r: 1 } : undefined)),
+      z.boolean().transform(usualKalman),
       z.strictObject({ q: z.number().min(1e-12).max(1e12), r: z.number().min(1e-12).max(1e12) }),
     ])
     .optional()
     .describe(
       "Smooths the readings first. `q` is the level's variance a step, and `r` the noise's",
     ),
+};
+
+const hasOneJudge = ({ model, method }: { model?: string; method?: string }) =>
+  (model === undefined) !== (method === undefined);
+const ONE_JUDGE = {
+  path: ['model'],
+  message: 'name either a trained model, or the method "ratio-bins" or "bands"',
 };
 
 const classifyRequestSchema = z
@@ -62,13 +71,14 @@ const classifyRequestSchema = z
     method: untrainedMethodSchema.optional().describe('In place of a model'),
     ...untrainedFields,
   })
-  .refine(({ model, method }) => (model === undefined) !== (method === undefined), {
-    path: ['model'],
-    message: 'name either a trained model, or the method "ratio-bins" or "bands"',
-  });
+  .refine(hasOneJudge, ONE_JUDGE);
 export type ClassifyRequest = z.output<typeof classifyRequestSchema>;
 
-export const FAULT_REQUESTS = [] as const;
+export const FAULT_REQUESTS = [
+  trainRequestSchema,
+  trainTableRequestSchema,
+  classifyRequestSchema,
+] as const;
 
 export const trainRowSchema = classMeasuresSchema;
 
@@ -94,6 +104,32 @@ export const classifySummarySchema = z.object({
 });
 export type ClassifySummary = z.output<typeof classifySummarySchema>;
 
-export const tableColumnsFields = {
-  label: textSchema.optional().describe("The labels' column. By default, the last"),
+const columnFields = {
+  label: textSchema.optional().describe("The labels' column"),
+  ignore: listParam.default([]).describe('Columns that are not inputs'),
 };
+
+const whole = z.coerce.number().pipe(z.int32());
+
+export const trainTableQuerySchema = z.strictObject({
+  ...training,
+  ...columnFields,
+  seed: whole.default(1),
+  wait: durationSchema.default('0s').describe('How long to wait for the run to end'),
+});
+export type TrainTableQuery = z.output<typeof trainTableQuerySchema>;
+
+export const versionQuerySchema = z.strictObject({ version: whole.optional() });
+export type VersionQuery = z.output<typeof versionQuerySchema>;
+
+export const classifyTableQuerySchema = z
+  .strictObject({
+    model: modelNameSchema.optional(),
+    ...versionQuerySchema.shape,
+    method: untrainedMethodSchema.optional().describe('In place of a model'),
+    ...columnFields,
+    window: whole.default(3).pipe(untrainedFields.window.unwrap()),
+    kalman: z.stringbool().transform(usualKalman).optional(),
+  })
+  .refine(hasOneJudge, ONE_JUDGE);
+export type ClassifyTableQuery = z.output<typeof classifyTableQuerySchema>;

@@ -59,3 +59,11 @@ export function binColumns({ columns, labels }: Examples, ordinary: Int32Array):
     return { edges, bins, usual };
   });
 }
+
+/** A row that every tree sends the same way as the one that was binned. */
+export function readBinnedRow(columns: BinnedColumn[], at: number, row: Float64Array): void {
+  for (let f = 0; f < columns.length; f++) {
+    const bin = columns[f].bins[at];
+    row[f] = bin < EDGES ? columns[f].edges[bin] : Infinity;
+  }
+}

@@ -1,5 +1,5 @@
 export { type BayesCounts, countRow, createCounts, fitBayes, mergeCounts } from './bayes.js';
-export { type BinnedColumn, binColumns } from './bins.js';
+export { type BinnedColumn, binColumns, readBinnedRow } from './bins.js';
 export { describeC45, growC45 } from './c45.js';
 export * from './classifier.js';
 export { type HeldOutRow, chooseDecision, decide } from './decision.js';
