@@ -39,3 +39,19 @@ export function robustSpread(values: ArrayLike<number>): number {
     ? quantileSorted(moves, 0.5) * Math.min(moves.length / ROUTINE_MOVES, 1) ** 2
     : 0;
 }
+
+/**
+ * What a series' distances are divided by, to compare with other series', from a sample of what is
+ * scored and of the sizes of its steps. Never 0, and never NaN.
+ */
+export function scoringSpread(
+  xs: ArrayLike<number>,
+  steps: ArrayLike<number>,
+  level: number,
+): number {
+  // A smooth series has almost no residuals, so its usual step is the finest scale that means much.
+  const spread = Math.max(robustSpread(xs), steps.length > 0 ? median(steps) : 0);
+  if (spread > 0) return Math.min(spread, Number.MAX_VALUE);
+  // The sample is flat. Let a hundredth of the series' level stand in, so that units still cancel.
+  return Math.abs(level) / 100 || 1;
+}

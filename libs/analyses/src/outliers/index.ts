@@ -1,4 +1,25 @@
-import { rank } from '../rank/index.js';
+import { type RankRequest, rankRowSchema, ranksSources } from '#domain';
+import type { Analysis } from '../analysis.js';
+import { planSampling, sampleStage } from '../rank/sample.js';
+import { scoreStage } from '../rank/score.js';
+import { judgeStage } from './judge.js';
+import { planSubjects } from './subjects.js';
+import { countStage, summariseStage } from './survey.js';
 
-export const OUTLIER_ANALYSES = { rank };
-export const rankFor = (_request: object) => rank;
+const columns = Object.keys(rankRowSchema.shape);
+
+/** One-time sampling, in the parallel form of Ciolofan et al. (2016). */
+const bySampling: Analysis<RankRequest> = {
+  columns,
+  plan: planSampling,
+  stages: [sampleStage, scoreStage],
+};
+
+const bySummaries: Analysis<RankRequest> = {
+  columns,
+  plan: planSubjects,
+  stages: [countStage, summariseStage, judgeStage],
+};
+
+export const rankFor = (request: RankRequest) =>
+  request.method === 'sampling' && !ranksSources(request) ? bySampling : bySummaries;

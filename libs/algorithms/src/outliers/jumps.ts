@@ -1,0 +1,105 @@
+// Readings that leave their series by a step far beyond its own largest ones.
+import { difference, median } from '../statistics.js';
+import { NEIGHBOURS, type Stretch } from './stretch.js';
+
+/** Fewer moves than this say too little of how a series moves. */
+const FEWEST_MOVES = 20;
+/** So many large steps are taken as the series' habit, or one in a hundred if that is more. */
+const HABIT = 10;
+const CHANCE = 1e-6;
+/** A jump is at least this many times the habit, and this many times the largest step that is none. */
+const MARGIN = { habit: 2.5, next: 1.5 };
+/** A step over a gap this many times the usual one proves nothing. */
+const LONGEST_GAP = 10;
+/** A jump and a jump back within this many readings are one excursion. */
+const LONGEST_EXCURSION = 500;
+
+export interface Excursion extends Stretch {
+  /** The reading that is farthest from `base`, the value that the series left. */
+  peak: number;
+  base: number;
+  /** What the series' other steps stay within. */
+  usualStep: number;
+}
+
+/** The size from which a step is a jump, and the size of the largest that is not. */
+function jumpLimit(steps: Float64Array, level: number): { limit: number; usualStep: number } {
+  const moves = steps
+    .filter((step) => step > 0)
+    .sort()
+    .reverse();
+  if (moves.length < FEWEST_MOVES) {
+    // A flat series has only its level to go by. One that rests at 0, like a rain gauge, has nothing.
+    const isFlat = steps.length >= 5 * FEWEST_MOVES && moves.length <= HABIT && level !== 0;
+    return { limit: isFlat ? MARGIN.next * Math.abs(level) : Infinity, usualStep: Math.abs(level) };
+  }
+  // Extend the tail of the steps as an exponential one, from a high rank and a lower one.
+  const high = Math.min(Math.max(HABIT, Math.floor(moves.length / 100)), moves.length >> 2);
+  const low = Math.min(10 * high, (3 * moves.length) >> 2);
+  const slope = (moves[high] - moves[low]) / Math.log(low / high);
+  const reach = Math.max(
+    moves[high] + slope * Math.log(high / moves.length / CHANCE),
+    MARGIN.habit * moves[high],
+  );
+  // A heavier tail runs on past that with no break, and only what stands clear of it counts.
+  let rank = moves.findIndex((move) => move <= reach);
+  while (rank > 0 && moves[rank - 1] < MARGIN.next * moves[rank]) rank--;
+  return { limit: rank > 0 ? moves[rank - 1] : Infinity, usualStep: moves[rank] };
+}
+
+/** Spares most series any sorting: with many steps near the largest, none stands clear. */
+function isEven(v: Float64Array): boolean {
+  let [largest, large] = [0, 0];
+  for (let i = 1; i < v.length; i++) largest = Math.max(largest, Math.abs(v[i] - v[i - 1]));
+  for (let i = 1; i < v.length; i++)
+    if (MARGIN.habit * Math.abs(v[i] - v[i - 1]) >= largest) large++;
+  return large > Math.max(HABIT, v.length / 100);
+}
+
+interface Trip extends Omit<Excursion, 'usualStep'> {
+  isBack: boolean;
+  hasJump: boolean;
+}
+
+/** Groups each jump with the large steps around it, and with the one that brings the series back. */
+function tripsOf(v: Float64Array, steps: Float64Array, limit: number): Trip[] {
+  const trips: Trip[] = [];
+  for (let at = 1; at < v.length; at++) {
+    if (steps[at - 1] < limit / MARGIN.next) continue;
+    const hasJump = steps[at - 1] >= limit;
+    const last = trips.at(-1);
+    const away = (i: number) => Math.abs(v[i] - last!.base);
+    const isBack = last !== undefined && away(at) < away(last.peak) / 2;
+    const isAwaited = isBack && last.hasJump && !last.isBack && away(at) < away(at - 1) / 2;
+    if (last && at - last.end < (isAwaited ? LONGEST_EXCURSION : NEIGHBOURS)) {
+      const isSettled = isBack && last.isBack;
+      const end = isSettled ? last.end : isBack ? at : at + 1;
+      for (let i = last.end; i < end; i++) if (away(i) > away(last.peak)) last.peak = i;
+      Object.assign(last, { end, isBack, hasJump: hasJump || last.hasJump });
+    } else if (at === 1 && steps[1] < steps[0] / 2) {
+      trips.push({ start: 0, end: 1, peak: 0, base: v[1], isBack: true, hasJump });
+    } else {
+      trips.push({ start: at, end: at + 1, peak: at, base: v[at - 1], isBack: false, hasJump });
+    }
+  }
+  return trips.filter(({ hasJump }) => hasJump);
+}
+
+/** A machine that is switched on and off moves to a level that it has held before, and stays. */
+function isSwitch({ start, end, peak, base, isBack }: Trip, v: Float64Array): boolean {
+  if (isBack && end - start <= NEIGHBOURS) return false;
+  const near = Math.abs(v[peak] - base) / 4;
+  return v.subarray(0, start).filter((value) => Math.abs(value - v[peak]) < near).length > HABIT;
+}
+
+/** The excursions that reach the reading at `from`, or lie after it. One may not have come back. */
+export function excursions(t: Float64Array, v: Float64Array, from = 0): Excursion[] {
+  if (v.length <= FEWEST_MOVES || isEven(v)) return [];
+  const gaps = t.subarray(1).map((time, i) => time - t[i]);
+  const longestGap = LONGEST_GAP * median(gaps);
+  const steps = gaps.map((gap, i) => (gap > longestGap ? 0 : Math.abs(difference(v[i + 1], v[i]))));
+  const { limit, usualStep } = jumpLimit(steps, median(v));
+  return tripsOf(v, steps, limit)
+    .filter((trip) => trip.end >= from && !isSwitch(trip, v))
+    .map(({ start, end, peak, base }) => ({ start, end, peak, base, usualStep }));
+}
