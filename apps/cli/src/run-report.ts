@@ -1,16 +1,28 @@
 // Starting a run, following it, and printing its rows.
 import { pipeline } from 'node:stream/promises';
-import type { BacktestRow, BacktestSummary, RankRow, Run, ScoreRow } from '#domain';
+import type {
+  BacktestRow,
+  BacktestSummary,
+  Finding,
+  RankRow,
+  Run,
+  ScoreRow,
+  SeriesName,
+} from '#domain';
 import { formatDuration, formatSeries } from '#domain/light';
 import type { Client } from './client.js';
+import { FAULT_DESCRIBERS } from './fault-report.js';
 import type { CommonOptions } from './options.js';
 import { ProgressBar, count, plural, table, time } from './output.js';
 
 const POLL = { wait: '500ms' };
 
-/** Resolves with the run once it is done. Ctrl-C cancels it. */
 export async function runToEnd(client: Client, request: object): Promise<Run> {
-  let run = await client.post<Run>('runs', request, POLL);
+  return followRun(client, await client.post<Run>('runs', request, POLL));
+}
+
+/** Resolves with the run once it is done. Ctrl-C cancels it. */
+export async function followRun(client: Client, run: Run): Promise<Run> {
   const cancel = () => void client.post(`runs/${run.id}/cancel`).catch(() => process.exit(1));
   process.once('SIGINT', cancel);
   const bar = new ProgressBar();
@@ -39,6 +51,50 @@ export function rankTable(rows: RankRow[]): string {
     ['#', 'series', 'time', 'value', 'score'],
     rows.map((row, i) => [i + 1, formatSeries(row), time(row.t), row.v, digits(row.score)]),
   );
+}
+
+const LISTED_FINDINGS = 100;
+
+interface RankResult extends Partial<SeriesName> {
+  statistic?: number;
+  critical?: number;
+  outliers?: number;
+  note?: string;
+}
+
+function describeRanking(rows: RankRow[], { summary }: Run): string {
+  const {
+    results = [],
+    findings = [],
+    findingCount = 0,
+  } = summary as { results?: RankResult[]; findings?: Finding[]; findingCount?: number };
+  const verdicts = results
+    .filter(({ statistic, note }) => statistic !== undefined || note)
+    .map(({ metric = '', tags = {}, statistic, critical, outliers, note }) => [
+      formatSeries({ metric, tags }) || 'the source',
+      statistic && digits(statistic),
+      critical && digits(critical),
+      outliers,
+      note,
+    ]);
+  const listed = findings
+    .slice(0, LISTED_FINDINGS)
+    .sort((a, b) => a.from - b.from)
+    .map((one) => [
+      formatSeries(one),
+      time(one.from),
+      time(one.to - 1),
+      one.type === 'outlier' ? one.reasons[0] : `It was ${one.condition}`,
+    ]);
+  const heading = `${plural(findingCount, 'finding')}${findingCount > listed.length ? `, of which the ${listed.length} strongest` : ''}:`;
+  return [
+    rankTable(rows),
+    verdicts.length > 0 &&
+      table(['tested', 'statistic', 'critical value', 'outliers', 'note'], verdicts),
+    listed.length > 0 && `${heading}\n${table(['series', 'first', 'last', 'what'], listed)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function comparison({ rule, plainThreshold, for: waiting }: BacktestSummary): string {
@@ -103,7 +159,8 @@ function plainTable(rows: object[]): string {
 }
 
 const DESCRIBERS: Record<string, Describer | undefined> = {
-  rank: rankTable,
+  ...FAULT_DESCRIBERS,
+  rank: describeRanking,
   score: describeScores,
   backtest: describeBacktest,
 };

@@ -26,7 +26,7 @@ export class AutomaticRuns implements OnApplicationBootstrap {
       // Taken even when automatic runs are off, so that the notes do not pile up.
       const scope = await takeAutomaticScope(tx);
       if (scope.length === 0 || !this.config.env.STILLWELL_AUTO_RANK) return undefined;
-      return createRun(tx, REQUEST, analysisFor(REQUEST).stages.length, scope);
+      return createRun(tx, REQUEST, analysisFor(REQUEST).stages.length, { scope });
     });
     if (run) await queueRun(this.queues, run);
   }

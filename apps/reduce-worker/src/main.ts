@@ -2,5 +2,6 @@ import { runService } from '#platform';
 import { AutomaticRuns } from './automatic-runs.js';
 import { Reconciler } from './reconciler.js';
 import { Reducer } from './reducer.js';
+import { Scheduler } from './scheduler.js';
 
-runService('reduce-worker', { providers: [Reducer, Reconciler, AutomaticRuns] });
+runService('reduce-worker', { providers: [Reducer, Reconciler, AutomaticRuns, Scheduler] });

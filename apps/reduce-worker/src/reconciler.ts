@@ -1,5 +1,5 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { MINUTE, SECOND } from '#domain';
+import { HOUR, MINUTE, SECOND } from '#domain';
 import { Background, Queues, leadJobId, queueRun } from '#platform';
 import {
   type ActiveRun,
@@ -9,6 +9,7 @@ import {
   dropAbandonedImports,
   dueUpkeep,
   endRun,
+  forgetOldFindings,
   sweepBlocks,
   trimLog,
 } from '#storage';
@@ -34,6 +35,7 @@ export class Reconciler implements OnApplicationBootstrap {
     background.every('Trimming the log', 3 * SECOND, () => trimLog(db));
     background.every('Sweeping blocks', 3 * SECOND, () => sweepBlocks(db));
     background.every('Dropping abandoned imports', MINUTE, () => dropAbandonedImports(db));
+    background.every('Forgetting old findings', HOUR, () => forgetOldFindings(db));
   }
 
   private async queuePacks(): Promise<void> {

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { analysisFor } from '#analyses';
+import { type Result, analysisFor } from '#analyses';
+import type { Finding } from '#domain';
 import { Logger, Queues, queueRun, runStep } from '#platform';
 import {
   type ActiveRun,
@@ -9,9 +10,14 @@ import {
   finishRun,
   openNextStage,
   packAll,
+  publishNewFindings,
   stepContext,
 } from '#storage';
 import { StoreCatalog } from './catalog.js';
+import { Scheduler } from './scheduler.js';
+
+/** A summary lists this many findings, and counts the rest. */
+const LISTED_FINDINGS = 1000;
 
 /** Plans runs and reduces their stages. Each step ends by queueing the next stage's flow. */
 @Injectable()
@@ -19,6 +25,7 @@ export class Reducer implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly queues: Queues,
+    private readonly scheduler: Scheduler,
     private readonly log: Logger,
   ) {}
 
@@ -26,6 +33,7 @@ export class Reducer implements OnApplicationBootstrap {
     this.queues.work('reduce', 4, {
       plan: ({ runId }) => runStep(this.db, runId, () => this.plan(runId)),
       reduce: ({ runId, stage }) => runStep(this.db, runId, () => this.reduce(runId, stage)),
+      tick: ({ scheduleId }) => this.scheduler.tick(scheduleId),
     });
   }
 
@@ -46,8 +54,20 @@ export class Reducer implements OnApplicationBootstrap {
     const { run, outputs } = claim;
     const step = analysisFor(run.request).stages[stage];
     const reduced = await step.reduce(run.request, outputs, stepContext(this.db, run));
-    if (Array.isArray(reduced)) return this.startStage(run, reduced);
-    return (await finishRun(this.db, runId, reduced)) ? 'finished' : 'superseded';
+    return Array.isArray(reduced) ? this.startStage(run, reduced) : this.finish(run, reduced);
+  }
+
+  private async finish(run: ActiveRun, { summary, pages }: Result): Promise<string> {
+    const { findings } = summary as { findings?: Finding[] };
+    // Publishing again adds nothing, so doing it first means that a crash neither loses nor repeats one.
+    if (findings?.length && (run.automatic || run.scheduleId !== null))
+      await publishNewFindings(this.db, run, findings);
+    const listed = findings && {
+      findingCount: findings.length,
+      findings: findings.slice(0, LISTED_FINDINGS),
+    };
+    const result = { summary: { ...summary, ...listed }, pages };
+    return (await finishRun(this.db, run.id, result)) ? 'finished' : 'superseded';
   }
 
   private async startStage(run: ActiveRun, inputs: unknown[]): Promise<string> {

@@ -2,7 +2,11 @@
 export interface Jobs {
   pack: { pack: { partition: number } };
   map: { map: { runId: number; stage: number; shard: number } };
-  reduce: { plan: { runId: number }; reduce: { runId: number; stage: number } };
+  reduce: {
+    plan: { runId: number };
+    reduce: { runId: number; stage: number };
+    tick: { scheduleId: number };
+  };
   deliver: { deliver: { deliveryId: number; attempt: number } };
 }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { episodeSchema } from './episodes.js';
-import { checkRange, durationSchema, tagsSchema } from './fields.js';
+import { checkRange, durationSchema, idSchema, pageSchema, tagsSchema } from './fields.js';
 import { FAULT_REQUESTS } from './faults.js';
+import { findingSchema } from './findings.js';
 import { FORECAST_REQUESTS } from './forecasts.js';
 import { OUTLIER_REQUESTS, rankRowSchema } from './outliers.js';
 import { runFields } from './run-fields.js';
@@ -65,6 +66,7 @@ export const runSchema = z.object({
   kind: z.string(),
   state: z.enum(['queued', 'running', 'done', 'failed', 'cancelled']),
   automatic: z.boolean().describe('Started by new data rather than by a request'),
+  scheduleId: z.int().nullable().describe('The schedule that started it'),
   request: z.looseObject({}),
   progress: z.object({
     stage: z.int().describe('Stages finished'),
@@ -72,9 +74,12 @@ export const runSchema = z.object({
     shardsDone: z.int().describe('Of the current stage'),
     shards: z.int(),
   }),
-  summary: z.looseObject({}).nullable(),
+  summary: z.looseObject({ findings: z.array(findingSchema).optional() }).nullable(),
   error: z.string().nullable(),
   createdAt: z.int(),
   finishedAt: z.int().nullable(),
 });
 export type Run = z.output<typeof runSchema>;
+
+export const runQuerySchema = pageSchema.extend({ scheduleId: idSchema.optional() });
+export type RunQuery = z.output<typeof runQuerySchema>;

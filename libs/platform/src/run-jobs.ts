@@ -4,7 +4,7 @@ import { type Jobs, SECOND, messageOf } from '#domain';
 import { type ActiveRun, type Database, RunEnded, endRun, isOutage } from '#storage';
 import { type Queues, QueuesDown } from './queues.js';
 
-type RunRef = Pick<ActiveRun, 'id' | 'state' | 'stage' | 'shards' | 'automatic'>;
+type RunRef = Pick<ActiveRun, 'id' | 'state' | 'stage' | 'shards' | 'automatic' | 'scheduleId'>;
 
 /** The job on the reduce queue that will next move the run on. */
 export function leadJobId({ id, state, stage }: Pick<RunRef, 'id' | 'state' | 'stage'>): string {
@@ -17,8 +17,8 @@ export async function queueRun(queues: Queues, run: RunRef): Promise<void> {
   const opts: JobsOptions = {
     attempts: 3,
     backoff: { type: 'exponential', delay: SECOND },
-    // A job with any priority waits for all those with none.
-    priority: run.automatic ? 1 : undefined,
+    // A job with any priority waits for all those with none. So people come first, then schedules.
+    priority: run.automatic ? 2 : run.scheduleId === null ? undefined : 1,
     removeOnComplete: { count: 200 },
     removeOnFail: { count: 200 },
   };

@@ -1,5 +1,10 @@
 import type { Parts } from '../http/parts.js';
+import { RunStarter } from './run-starter.js';
 import { RunWaiter } from './run-waiter.js';
 import { RunsController } from './runs.controller.js';
+import { SchedulesController } from './schedules.controller.js';
 
-export const RUNS: Parts = { controllers: [RunsController], providers: [RunWaiter] };
+export const RUNS: Parts = {
+  controllers: [RunsController, SchedulesController],
+  providers: [RunStarter, RunWaiter],
+};

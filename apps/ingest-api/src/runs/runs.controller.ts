@@ -5,13 +5,15 @@ import { z } from 'zod';
 import { analysisFor } from '#analyses';
 import {
   InputError,
-  type Page,
+  type RunQuery,
   type Run,
   type RunRequest,
   durationMs,
   durationSchema,
   idSchema,
-  pageSchema,
+  runQuerySchema,
+  classifyRowSchema,
+  trainRowSchema,
   rankRowSchema,
   scoreRowSchema,
   backtestRowSchema,
@@ -19,9 +21,9 @@ import {
   runSchema,
 } from '#domain';
 import { type Row, toCsv } from '#formats';
-import { Logger, Queues, queueRun } from '#platform';
-import { Database, createRun, deleteRun, endRun, getRun, listRuns, readRunPages } from '#storage';
+import { Database, deleteRun, endRun, getRun, listRuns, readRunPages } from '#storage';
 import { Route, found } from '../http/route.js';
+import { RunStarter } from './run-starter.js';
 import { RunWaiter } from './run-waiter.js';
 
 const waitSchema = z.strictObject({
@@ -46,9 +48,8 @@ async function* parsed(pages: AsyncIterable<string>): AsyncGenerator<Row[]> {
 export class RunsController {
   constructor(
     private readonly db: Database,
-    private readonly queues: Queues,
+    private readonly starter: RunStarter,
     private readonly waiter: RunWaiter,
-    private readonly log: Logger,
   ) {}
 
   @Post()
@@ -61,15 +62,31 @@ export class RunsController {
     @Query({ schema: waitSchema }) { wait }: Wait,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Run> {
-    const created = await createRun(this.db, request, analysisFor(request).stages.length);
-    // The run is saved, so the reconciler will queue it if this fails.
-    await queueRun(this.queues, created).catch((error: unknown) =>
-      this.log.failed('Queueing a run', error),
-    );
-    const run = await this.get(created.id, { wait });
-    if (run.finishedAt === null)
-      void reply.status(202).header('location', `/api/v1/runs/${run.id}`);
-    return run;
+    return this.start(request, null, { wait }, reply);
+  }
+
+  @Post(':id/retry')
+  @Route(
+    'Start a failed or cancelled run again, as a new run. Answers 202 while it has not ended',
+    { access: 'operate', answer: runSchema },
+  )
+  async retry(
+    @Param('id', { schema: idSchema }) id: number,
+    @Query({ schema: waitSchema }) { wait }: Wait,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Run> {
+    const { state, automatic, request, scheduleId } = found(await getRun(this.db, id), `run ${id}`);
+    if (state !== 'failed' && state !== 'cancelled')
+      throw new InputError(
+        `Run ${id} is ${state}. Only a failed or cancelled run can be retried`,
+        'conflict',
+      );
+    if (automatic)
+      throw new InputError(
+        `Run ${id} was automatic, and which readings it covered is not kept. Start a run with a selection instead`,
+        'conflict',
+      );
+    return this.start(request as RunRequest, scheduleId, { wait }, reply);
   }
 
   @Get()
@@ -77,8 +94,8 @@ export class RunsController {
     access: 'read',
     answer: z.object({ runs: z.array(runSchema) }),
   })
-  async list(@Query({ schema: pageSchema }) page: Page) {
-    return { runs: await listRuns(this.db, page) };
+  async list(@Query({ schema: runQuerySchema }) query: RunQuery) {
+    return { runs: await listRuns(this.db, query) };
   }
 
   @Get(':id')
@@ -93,7 +110,15 @@ export class RunsController {
   @Get(':id/rows')
   @Route("A finished run's rows. Accept: text/csv gives CSV", {
     access: 'read',
-    answer: z.array(z.union([rankRowSchema, scoreRowSchema, backtestRowSchema])),
+    answer: z.array(
+      z.union([
+        rankRowSchema,
+        scoreRowSchema,
+        backtestRowSchema,
+        trainRowSchema,
+        classifyRowSchema,
+      ]),
+    ),
   })
   async rows(
     @Param('id', { schema: idSchema }) id: number,
@@ -130,5 +155,17 @@ export class RunsController {
   @Route('Delete a run and its rows', { access: 'operate', status: 204 })
   async remove(@Param('id', { schema: idSchema }) id: number): Promise<void> {
     found(await deleteRun(this.db, id), `run ${id}`);
+  }
+
+  private async start(
+    request: RunRequest,
+    scheduleId: number | null,
+    wait: Wait,
+    reply: FastifyReply,
+  ): Promise<Run> {
+    const run = await this.get(await this.starter.start(request, scheduleId), wait);
+    if (run.finishedAt === null)
+      void reply.status(202).header('location', `/api/v1/runs/${run.id}`);
+    return run;
   }
 }

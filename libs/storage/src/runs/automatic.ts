@@ -10,18 +10,19 @@ const REST_FACTOR = 20;
 const LONGEST_REST_MS = 30 * MINUTE;
 const KEPT_RUNS = 100;
 
+// The runs of one round start together, and the next waits for the rest of each.
 const IS_DUE = `
   SELECT FROM fresh_readings
   HAVING (max(packed_at) < now_ms() - ${QUIET_MS} OR min(packed_at) < now_ms() - ${LONGEST_WAIT_MS})
-    AND coalesce((
-      SELECT coalesce(finished_at + least(${REST_FACTOR} * (finished_at - created_at), ${LONGEST_REST_MS}) < now_ms(), false)
-      FROM runs WHERE automatic ORDER BY id DESC LIMIT 1), true)`;
+    AND NOT EXISTS (
+      SELECT FROM runs WHERE automatic AND (finished_at IS NULL
+        OR finished_at + least(${REST_FACTOR} * (finished_at - created_at), ${LONGEST_REST_MS}) >= now_ms()))`;
 
 export async function isAutomaticRunDue(db: Sql): Promise<boolean> {
   return (await db.query(IS_DUE)).length > 0;
 }
 
-/** What the next automatic run should cover, if one is due. Create the run in the same transaction. */
+/** What the next automatic runs should cover, if they are due. Create them in the same transaction. */
 export async function takeAutomaticScope(tx: Sql): Promise<FreshSpan[]> {
   await lock(tx, 'autoRank');
   if (!(await isAutomaticRunDue(tx))) return [];

@@ -1,13 +1,13 @@
 // A run as its owner sees it: created, watched, cancelled, read.
 import { serialize } from 'node:v8';
 import { inflateRawSync } from 'node:zlib';
-import type { Page, Run, RunRequest } from '#domain';
+import type { Run, RunQuery, RunRequest } from '#domain';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
 import type { Sql } from '../sql.js';
 
 const RUN = `
-  id, request ->> 'kind' AS kind, state, automatic, request,
+  id, request ->> 'kind' AS kind, state, automatic, schedule_id AS "scheduleId", request,
   json_build_object('stage', stage, 'stages', stages, 'shards', shards, 'shardsDone',
     CASE WHEN state = 'done' THEN shards ELSE (
       SELECT count(*) FROM run_shards s WHERE run_id = r.id AND s.stage = r.stage AND output IS NOT NULL
@@ -19,26 +19,27 @@ export interface ActiveRun {
   state: 'queued' | 'running';
   request: RunRequest;
   automatic: boolean;
+  scheduleId: number | null;
   generations: number[];
   stage: number;
   shards: number;
 }
 
 export const ACTIVE_RUN =
-  'r.id, r.state, r.request, r.automatic, to_json(r.generations) AS generations, r.stage, r.shards';
+  'r.id, r.state, r.request, r.automatic, r.schedule_id AS "scheduleId", to_json(r.generations) AS generations, r.stage, r.shards';
 
 /** With a `scope`, the run is automatic and covers those series instead of its selection. */
 export async function createRun(
   db: Sql,
   request: RunRequest,
   stages: number,
-  scope?: FreshSpan[],
+  { scope, scheduleId }: { scope?: FreshSpan[]; scheduleId?: number } = {},
 ): Promise<ActiveRun> {
   // These generations only hold blocks back from deletion until planning pins the real ones.
   const [run] = await db.query<ActiveRun>(
-    `INSERT INTO runs AS r (request, stages, automatic, scope, generations)
-     VALUES ($1, $2, $3, $4, ${CURRENT_GENERATIONS}) RETURNING ${ACTIVE_RUN}`,
-    [request, stages, scope !== undefined, scope && serialize(scope)],
+    `INSERT INTO runs AS r (request, stages, automatic, scope, schedule_id, generations)
+     VALUES ($1, $2, $3, $4, $5, ${CURRENT_GENERATIONS}) RETURNING ${ACTIVE_RUN}`,
+    [request, stages, scope !== undefined, scope && serialize(scope), scheduleId],
   );
   return run;
 }
@@ -50,12 +51,12 @@ export async function getRun(db: Sql, id: number): Promise<Run | undefined> {
 /** Newest first. */
 export function listRuns(
   db: Sql,
-  { limit, before = Number.MAX_SAFE_INTEGER }: Page,
+  { limit, before = Number.MAX_SAFE_INTEGER, scheduleId }: RunQuery,
 ): Promise<Run[]> {
-  return db.query<Run>(`SELECT ${RUN} FROM runs r WHERE id < $1 ORDER BY id DESC LIMIT $2`, [
-    before,
-    limit,
-  ]);
+  return db.query<Run>(
+    `SELECT ${RUN} FROM runs r WHERE id < $1 AND ($3::int4 IS NULL OR schedule_id = $3) ORDER BY id DESC LIMIT $2`,
+    [before, limit, scheduleId],
+  );
 }
 
 /** Does nothing to a run that has already ended, and returns whether it ended this one. */
