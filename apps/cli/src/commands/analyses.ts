@@ -1,10 +1,12 @@
 import { type Command, Option } from 'commander';
+import type { Schedule } from '#domain';
 import { Client } from '../client.js';
 import {
   type CommonOptions,
   type RangeOptions,
   type SelectOptions,
   command,
+  number,
   toSelection,
   wholeNumber,
   withRange,
@@ -18,11 +20,15 @@ import {
   withRuleOptions,
 } from '../rule-options.js';
 import { type Describer, printRun, runToEnd } from '../run-report.js';
+import { show } from '../output.js';
+import { type ScheduleOptions, describeSchedule, toSchedule, withSchedule } from './schedules.js';
 
-export type Options = CommonOptions & RangeOptions & { csv?: boolean; shards?: number };
+export type Options = CommonOptions &
+  RangeOptions &
+  ScheduleOptions & { csv?: boolean; shards?: number };
 
 export function analysis(program: Command, usage: string, description: string): Command {
-  return withRange(command(program, usage, description))
+  return withSchedule(withRange(command(program, usage, description)))
     .option('--csv', 'print CSV')
     .option('--shards <count>', 'map jobs a stage', wholeNumber);
 }
@@ -30,12 +36,15 @@ export function analysis(program: Command, usage: string, description: string): 
 export async function run(options: Options, request: object, describe?: Describer): Promise<void> {
   const client = new Client(options);
   const { from, to, shards } = options;
-  await printRun(
-    client,
-    await runToEnd(client, { from, to, shards, ...request }),
-    options,
-    describe,
-  );
+  const body = { from, to, shards, ...request };
+  const schedule = toSchedule(options);
+  if (schedule)
+    show(
+      options,
+      await client.post<Schedule>('schedules', { ...schedule, run: body }),
+      describeSchedule,
+    );
+  else await printRun(client, await runToEnd(client, body), options, describe);
 }
 
 async function chooseRule(path: string, name: string | undefined): Promise<object> {
@@ -58,28 +67,55 @@ async function storedRule(options: CommonOptions, name: string): Promise<object>
   return { ...rule, id: undefined, set: undefined, createdAt: undefined };
 }
 
+const RANK_SETTINGS = [
+  'method',
+  'top',
+  'on',
+  'multivariate',
+  'samples',
+  'sampleSize',
+  'k',
+  'distance',
+  'sigmas',
+  'alpha',
+  'side',
+  'findings',
+  'seed',
+];
+
 export function addAnalysisCommands(program: Command): void {
-  withSelection(analysis(program, 'rank', 'rank outliers'))
+  withSelection(analysis(program, 'rank', 'rank outliers, and find frozen stretches'))
+    .option(
+      '--method <name>',
+      'sampling (the default), knn, knorr-ng, three-sigma, grubbs, tietjen-moore, esd or mahalanobis',
+    )
     .option('--top <count>', 'how many, or "all" (default: 100)', (text) =>
       text === 'all' ? text : wholeNumber(text),
     )
     .addOption(
-      new Option('--on <what>', 'what to score (default: residual)').choices(['residual', 'value']),
+      new Option(
+        '--on <what>',
+        'what to score (default: residual for sampling and knn, else value)',
+      ).choices(['residual', 'value']),
     )
-    .option('--samples <count>', 'draws to average (default: 10)', wholeNumber)
-    .option('--sample-size <count>', 'readings a draw (default: 20)', wholeNumber)
+    .option('--multivariate', "sampling: rank each source's series together")
+    .option('--samples <count>', 'sampling: draws to average (default: 10)', wholeNumber)
+    .option('--sample-size <count>', 'sampling: readings a draw (default: 20)', wholeNumber)
+    .option(
+      '-k, --k <count>',
+      'knn: which neighbour (5); knorr-ng: most readings near an outlier (5); tietjen-moore: outliers (2); esd: most outliers (10)',
+      wholeNumber,
+    )
+    .option('--distance <number>', 'knorr-ng: what counts as near', number)
+    .option('--sigmas <number>', 'three-sigma: the limit (default: 3)', number)
+    .option('--alpha <number>', "a test's significance level (default: 0.05)", number)
+    .option('--side <side>', 'both (the default), upper or lower')
+    .option('--findings', 'look for findings even when sampling by value')
+    .option('--no-findings', 'only rank')
     .option('--seed <number>', 'the same seed gives the same rows (default: 1)', wholeNumber)
     .action((options: Options & SelectOptions & Record<string, unknown>) => {
-      const { top, on, samples, sampleSize, seed } = options;
-      return run(options, {
-        kind: 'rank',
-        select: toSelection(options),
-        top,
-        on,
-        samples,
-        sampleSize,
-        seed,
-      });
+      const settings = Object.fromEntries(RANK_SETTINGS.map((name) => [name, options[name]]));
+      return run(options, { kind: 'rank', select: toSelection(options), ...settings });
     });
 
   withSelection(

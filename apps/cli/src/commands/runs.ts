@@ -3,7 +3,7 @@ import type { Run } from '#domain';
 import { Client } from '../client.js';
 import { type CommonOptions, command, wholeNumber } from '../options.js';
 import { printable, show, time } from '../output.js';
-import { printRun } from '../run-report.js';
+import { followRun, printRun } from '../run-report.js';
 import { deleteCommand, resource } from './resource.js';
 
 function stateOf({ state, error, progress: { stage, stages, shardsDone, shards } }: Run): string {
@@ -18,15 +18,22 @@ export function addRunCommands(program: Command): void {
   const { group, list } = resource<Run>(
     program,
     'runs',
-    'see and cancel runs, automatic ones too',
+    'see, cancel and retry runs, automatic ones too',
     {
       id: (run) => run.id,
-      kind: (run) => (run.automatic ? `${run.kind} (automatic)` : run.kind),
+      kind: (run) =>
+        run.automatic
+          ? `${run.kind} (automatic)`
+          : run.scheduleId
+            ? `${run.kind} (schedule ${run.scheduleId})`
+            : run.kind,
       created: (run) => time(run.createdAt),
       state: stateOf,
     },
   );
-  list.option('--limit <count>', 'how many of the newest', wholeNumber, 20);
+  list
+    .option('--limit <count>', 'how many of the newest', wholeNumber, 20)
+    .option('--schedule-id <id>', "only this schedule's", wholeNumber);
 
   command(group, 'show', "print a run's rows, or its state")
     .argument('<id>', 'as the list shows it', wholeNumber)
@@ -41,6 +48,17 @@ export function addRunCommands(program: Command): void {
     .argument('<id>', 'as the list shows it', wholeNumber)
     .action(async (id: number, options: CommonOptions) => {
       show(options, await new Client(options).post<Run>(`runs/${id}/cancel`), describe);
+    });
+  command(group, 'retry', 'start a failed or cancelled run again, and print its rows')
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .option('--csv', 'print CSV')
+    .action(async (id: number, options: CommonOptions) => {
+      const client = new Client(options);
+      await printRun(
+        client,
+        await followRun(client, await client.post<Run>(`runs/${id}/retry`)),
+        options,
+      );
     });
   deleteCommand(group, 'delete a run and its rows');
 }
