@@ -85,11 +85,12 @@ function tripsOf(v: Float64Array, steps: Float64Array, limit: number): Trip[] {
   return trips.filter(({ hasJump }) => hasJump);
 }
 
-/** A machine that is switched on and off moves to a level that it has held before, and stays. */
+/** A machine that is switched on and off moves to a level that it has often held, and stays. */
 function isSwitch({ start, end, peak, base, isBack }: Trip, v: Float64Array): boolean {
   if (isBack && end - start <= NEIGHBOURS) return false;
   const near = Math.abs(v[peak] - base) / 4;
-  return v.subarray(0, start).filter((value) => Math.abs(value - v[peak]) < near).length > HABIT;
+  const held = v.subarray(0, start).filter((value) => Math.abs(value - v[peak]) < near);
+  return held.length > Math.max(HABIT, start / 20);
 }
 
 /** The excursions that reach the reading at `from`, or lie after it. One may not have come back. */

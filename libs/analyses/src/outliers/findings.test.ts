@@ -39,7 +39,7 @@ it('finds stretches whole, however they are cut', async () => {
 });
 
 it('finds a sensor that fell to zero and stayed', async () => {
-  expect(await findings(daily(900).fill(0, 700))).toEqual(['outlier 700-701', 'frozen 700-900']);
+  expect(await findings(daily(900).fill(0, 700))).toEqual(['frozen 700-900', 'outlier 700-701']);
 });
 
 let isOn = false;
