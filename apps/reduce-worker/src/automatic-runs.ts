@@ -1,12 +1,49 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { analysisFor } from '#analyses';
-import { SECOND, runRequestSchema } from '#domain';
+import { SECOND, modelApplies, runRequestSchema } from '#domain';
 import { Background, Config, Queues, queueRun } from '#platform';
-import { Database, createRun, isAutomaticRunDue, takeAutomaticScope } from '#storage';
+import {
+  type ActiveRun,
+  Database,
+  type FreshSpan,
+  type Sql,
+  createRun,
+  isAutomaticRunDue,
+  latestModels,
+  seriesByIds,
+  takeAutomaticScope,
+} from '#storage';
 
-const REQUEST = runRequestSchema.parse({ kind: 'rank' });
+function create(tx: Sql, body: object, scope: FreshSpan[]): Promise<ActiveRun> {
+  const request = runRequestSchema.parse(body);
+  return createRun(tx, request, analysisFor(request).stages.length, { scope });
+}
 
-/** Ranks the series that have gained readings. */
+async function createRound(tx: Sql, scope: FreshSpan[]): Promise<ActiveRun[]> {
+  const runs = [await create(tx, { kind: 'rank' }, scope)];
+  const models = await latestModels(tx);
+  const fresh =
+    models.length > 0
+      ? await seriesByIds(
+          tx,
+          scope.map(({ id }) => id),
+        )
+      : [];
+  for (const model of models) {
+    const ids = new Set(fresh.filter((series) => modelApplies(model, series)).map(({ id }) => id));
+    if (ids.size > 0)
+      runs.push(
+        await create(
+          tx,
+          { kind: 'classify', model: model.name },
+          scope.filter(({ id }) => ids.has(id)),
+        ),
+      );
+  }
+  return runs;
+}
+
+/** Ranks the series that have gained readings, and classifies those that a model applies to. */
 @Injectable()
 export class AutomaticRuns implements OnApplicationBootstrap {
   constructor(
@@ -17,17 +54,16 @@ export class AutomaticRuns implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('Starting an automatic run', 2 * SECOND, () => this.startIfDue());
+    this.background.every('Starting automatic runs', 2 * SECOND, () => this.startIfDue());
   }
 
   private async startIfDue(): Promise<void> {
     if (!(await isAutomaticRunDue(this.db))) return;
-    const run = await this.db.transaction(async (tx) => {
+    const runs = await this.db.transaction(async (tx) => {
       // Taken even when automatic runs are off, so that the notes do not pile up.
       const scope = await takeAutomaticScope(tx);
-      if (scope.length === 0 || !this.config.env.STILLWELL_AUTO_RANK) return undefined;
-      return createRun(tx, REQUEST, analysisFor(REQUEST).stages.length, { scope });
+      return scope.length > 0 && this.config.env.STILLWELL_AUTO_RANK ? createRound(tx, scope) : [];
     });
-    if (run) await queueRun(this.queues, run);
+    for (const run of runs) await queueRun(this.queues, run);
   }
 }
