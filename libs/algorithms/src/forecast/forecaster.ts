@@ -21,11 +21,14 @@ import { findSuspects, withoutRecurring, withoutSuspects } from './suspects.js';
 /** Fewer readings give no forecast. */
 export const MIN_FORECAST_READINGS = 3;
 
+/** A horizon in milliseconds gives at most this many points. */
+export const MOST_FORECAST_POINTS = 500;
+
 /** Models see at most this many steps, so readings are averaged where they are dense. */
 const GRID_STEPS = 2700;
 const STEPS_PER_SEASON = { least: 96, most: 288 };
-const STEPS_PER_HORIZON = 48;
-const LEAST_HISTORY_STEPS = 200;
+const STEPS_PER_HORIZON = 150;
+const LEAST_HISTORY_STEPS = 400;
 const MOST_SEASONS_AHEAD = 400;
 /** Without a season, a forecast runs on in a straight line from here. */
 const MOST_PLAIN_STEPS = 2000;
@@ -153,10 +156,9 @@ export function forecast(
     forecastGrid(plainGrid(history, cadenceMs, aheadMs), until);
   if (!made) return undefined;
 
-  const suitedMs = Math.floor(
-    Math.min(made.period ? made.grid.stepMs : Infinity, (until - after) / STEPS_PER_HORIZON),
-  );
-  const stepMs = 'ms' in horizon ? Math.max(cadenceMs, suitedMs) : cadenceMs;
+  const stepMs =
+    cadenceMs *
+    ('ms' in horizon ? Math.ceil((until - after) / cadenceMs / MOST_FORECAST_POINTS) : 1);
   const t = evenTimes(after + stepMs, stepMs, Math.ceil((until - after) / stepMs));
   const scatter = scatterAbout(made.grid, history);
   const v = interpolate({ t: made.t, v: made.values }, t);

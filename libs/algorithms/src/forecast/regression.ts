@@ -83,6 +83,8 @@ export function regress(factor: Factor): Regression {
     ),
     mse: residual / count,
     residualSd,
-    rSquared: isConstant(factor, target) ? null : 1 - residual / squares(fit, kept.length),
+    rSquared: isConstant(factor, target)
+      ? null
+      : Math.max(1 - residual / squares(fit, kept.length), 0),
   };
 }

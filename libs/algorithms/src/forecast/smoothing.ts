@@ -1,4 +1,5 @@
 // Windows count values, not time. Near either end, an average takes what there is of its window.
+import { inUnit, unitOf } from './history.js';
 
 export interface AverageShape {
   window: number;
@@ -11,16 +12,18 @@ export interface AverageShape {
 function windowSums(values: Float64Array, width: number, weighted = false): Float64Array {
   const sums = new Float64Array(values.length + width - 1);
   const at = (i: number) => (i >= 0 && i < values.length ? values[i] : 0);
-  let [plain, sloped] = [0, 0];
+  let [plain, sloped, size] = [0, 0, 0];
   for (let i = 0; i < sums.length; i++) {
     const leaving = at(i - width);
     sloped += width * at(i) - plain;
     plain += at(i) - leaving;
+    size += Math.abs(at(i)) - Math.abs(leaving);
     // Running sums gather rounding errors, most of all when a huge value leaves them.
-    if (i % width === 0 || Math.abs(leaving) > 1e6 * Math.abs(plain)) {
-      [plain, sloped] = [0, 0];
+    if (i % width === 0 || Math.abs(leaving) > 1e6 * size) {
+      [plain, sloped, size] = [0, 0, 0];
       for (let back = 0; back < width; back++) {
         plain += at(i - back);
+        size += Math.abs(at(i - back));
         sloped += (width - back) * at(i - back);
       }
     }
@@ -38,13 +41,20 @@ function weightedSums(values: Float64Array, { window, weighted, centred }: Avera
 
 /** A centred window of even width takes one more value, and gives the outer two less weight. */
 export function movingAverage(values: Float64Array, shape: AverageShape): Float64Array {
-  const sums = weightedSums(values, shape);
+  const unit = unitOf(values);
+  const sums = weightedSums(
+    values.map((value) => value / unit),
+    shape,
+  );
   const weights = weightedSums(new Float64Array(values.length).fill(1), shape);
-  return values.map((_, i) => sums[i] / weights[i]);
+  return inUnit(
+    values.map((_, i) => sums[i] / weights[i]),
+    unit,
+  );
 }
 
 /** Starts at the first value. */
 export function exponentialSmoothing(values: Float64Array, alpha: number): Float64Array {
   let level = values[0];
-  return values.map((value) => (level += alpha * (value - level)));
+  return values.map((value) => (level += alpha * value - alpha * level));
 }
