@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_PORT, type ServiceName } from '#domain/light';
 
 export type ProcessName = 'supervisor' | ServiceName | 'postgres' | 'redis';
@@ -36,7 +36,23 @@ export function findServer(data = defaultDataDir()): { url: string; token: strin
   const local = readServerRecord(data)?.url;
   const url = given || local || `http://127.0.0.1:${DEFAULT_PORT}`;
   const isLocal = local !== undefined && isSameServer(url, local);
-  return { url, token: STILLWELL_TOKEN || (isLocal ? readToken(data) : undefined) };
+  return {
+    url,
+    token: STILLWELL_TOKEN || readLogins()[url] || (isLocal ? readToken(data) : undefined),
+  };
+}
+
+const loginsFile = () =>
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'stillwell', 'logins.json');
+
+/** The sessions that `stillwell login` keeps. They go by server, so that none is shown to another. */
+export function readLogins(): Record<string, string | undefined> {
+  return JSON.parse(readIfPresent(loginsFile()) ?? '{}') as Record<string, string>;
+}
+
+export function saveLogin(url: string, token: string | undefined): void {
+  mkdirSync(dirname(loginsFile()), { recursive: true, mode: 0o700 });
+  writeFileSync(loginsFile(), JSON.stringify({ ...readLogins(), [url]: token }), { mode: 0o600 });
 }
 
 export function readServerRecord(data: string): ServerRecord | undefined {

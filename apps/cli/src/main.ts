@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { DEFAULT_PORT, messageOf } from '#domain/light';
 import { addAccessCommands } from './commands/access.js';
+import { addAccountCommands } from './commands/accounts.js';
 import { addAlertCommands } from './commands/alerts.js';
 import { addAnalysisCommands } from './commands/analyses.js';
 import { addConnectorCommands } from './commands/connectors.js';
@@ -15,11 +16,14 @@ import { addImportCommand } from './commands/import.js';
 import { addMigrateCommands } from './commands/migrate.js';
 import { addReadingCommands } from './commands/readings.js';
 import { addReplayCommands } from './commands/replay.js';
+import { addResidentCommands } from './commands/residents.js';
 import { addReviewCommands } from './commands/review.js';
 import { addRuleCommands } from './commands/rules.js';
 import { addRunCommands } from './commands/runs.js';
 import { addScheduleCommands } from './commands/schedules.js';
+import { addSilenceCommands } from './commands/silences.js';
 import { addSourceCommands } from './commands/sources.js';
+import { addSubscriptionCommands } from './commands/subscriptions.js';
 import { command, wholeNumber } from './options.js';
 import { printable } from './output.js';
 
@@ -55,7 +59,11 @@ for (const add of [
   addScheduleCommands,
   addRuleCommands,
   addAlertCommands,
+  addSubscriptionCommands,
+  addSilenceCommands,
+  addResidentCommands,
   addSourceCommands,
+  addAccountCommands,
   addAccessCommands,
 ]) {
   add(program);

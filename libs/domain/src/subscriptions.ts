@@ -1,61 +1,71 @@
 import { z } from 'zod';
-import { verdictSchema } from './episodes.js';
-import { idSchema, pageSchema } from './fields.js';
+import { alertVerdictSchema } from './alerts.js';
+import { channelSchema, shownChannelSchema } from './channels.js';
+import { durationSchema, textSchema } from './fields.js';
+import { severitySchema } from './rules.js';
 import { matcherSchema, selectionSchema } from './selection.js';
+import { coordinatesSchema, sourceTagsSchema } from './sources.js';
+import { HOUR, SECOND, durationMs } from './time.js';
 
-const channelSchema = z.discriminatedUnion('type', [
-  z.strictObject({
-    type: z.literal('webhook'),
-    url: z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' }).max(2048),
-  }),
-  z.strictObject({
-    type: z.literal('email'),
-    to: z.email({ pattern: z.regexes.html5Email }).max(254),
-  }),
-]);
-export type Channel = z.output<typeof channelSchema>;
+const verdictsSchema = z.array(alertVerdictSchema.exclude(['glitch'])).min(1);
+
+/** Which alerts. Every condition that is given must hold. */
+export const alertFilterSchema = selectionSchema.extend({
+  rule: matcherSchema.optional().describe("The rule's name"),
+  minSeverity: severitySchema.optional(),
+  verdicts: verdictsSchema.optional(),
+  sources: z.array(sourceTagsSchema).min(1).optional().describe('Each by exactly its tags'),
+  near: coordinatesSchema.extend({ km: z.number().min(0.001).max(20_000) }).optional(),
+});
+export type AlertFilter = z.output<typeof alertFilterSchema>;
+
+const matchSchema = alertFilterSchema.extend({ verdicts: verdictsSchema.default(['event']) });
+
+const pauseSchema = durationSchema.refine(
+  (text) => durationMs(text) >= SECOND,
+  'must be at least 1s',
+);
+
+const settingFields = {
+  name: textSchema.nullable(),
+  match: matchSchema,
+  groupWait: durationSchema
+    .refine((text) => durationMs(text) <= HOUR, 'must be at most 1h')
+    .describe("How long after a message its group's further news is gathered"),
+  remindEvery: pauseSchema.nullable().describe('While an alert fires unacknowledged'),
+  escalate: z
+    .strictObject({ after: pauseSchema, to: z.int32().positive().describe('A subscription') })
+    .nullable()
+    .describe('Who hears next when nobody acknowledges'),
+  standby: z.boolean().describe('Hears only what is escalated to it'),
+  ignoreQuietHours: z.boolean(),
+};
 
 export const subscriptionRequestSchema = z.strictObject({
-  match: selectionSchema
-    .extend({
-      rule: matcherSchema.optional().describe("The rule's name"),
-      verdicts: z
-        .array(verdictSchema.exclude(['glitch']))
-        .min(1)
-        .default(['event']),
-    })
-    .prefault({}),
+  name: settingFields.name.default(null),
+  match: matchSchema.prefault({}),
   channel: channelSchema,
+  groupWait: settingFields.groupWait.default('20s'),
+  remindEvery: settingFields.remindEvery.default(null),
+  escalate: settingFields.escalate.default(null),
+  standby: settingFields.standby.default(false),
+  ignoreQuietHours: settingFields.ignoreQuietHours.default(false),
 });
 export type SubscriptionRequest = z.output<typeof subscriptionRequestSchema>;
 
+export const subscriptionChangeSchema = z
+  .strictObject({ ...settingFields, channel: channelSchema, disabled: z.boolean() })
+  .partial();
+export type SubscriptionChange = z.output<typeof subscriptionChangeSchema>;
+
 export const subscriptionSchema = z.object({
   id: z.int(),
-  ...subscriptionRequestSchema.shape,
-  disabled: z.boolean().describe('Set when the receiver answered 410 Gone'),
+  ...settingFields,
+  channel: shownChannelSchema,
+  accountId: z.int().nullable().describe('Null when a token or a resident made it'),
+  resident: z.enum(['unconfirmed', 'confirmed']).nullable(),
+  disabled: z.boolean().describe('Also set when the receiver answers 410 Gone'),
   createdAt: z.int(),
   secret: z.string().optional().describe('Signs webhooks. Shown only at creation'),
 });
 export type Subscription = z.output<typeof subscriptionSchema>;
-
-const deliveryStateSchema = z.enum(['pending', 'sent', 'failed']);
-
-export const deliverySchema = z.object({
-  id: z.int(),
-  messageId: z.string().describe('The same on every attempt'),
-  alertId: z.int(),
-  subscriptionId: z.int(),
-  state: deliveryStateSchema,
-  attempts: z.int(),
-  error: z.string().nullable().describe("The last attempt's error"),
-  createdAt: z.int(),
-  nextAttemptAt: z.int().nullable(),
-  sentAt: z.int().nullable(),
-});
-export type Delivery = z.output<typeof deliverySchema>;
-
-export const deliveryQuerySchema = pageSchema.extend({
-  state: deliveryStateSchema.optional(),
-  alertId: idSchema.optional(),
-});
-export type DeliveryQuery = z.output<typeof deliveryQuerySchema>;

@@ -7,3 +7,5 @@ export { leadJobId, queueRun, runStep } from './run-jobs.js';
 export { runService } from './service.js';
 export { Tokens } from './tokens.js';
 export { WebhookPolicy } from './webhook-policy.js';
+export * from './passwords.js';
+export * from './signed-links.js';

@@ -20,6 +20,7 @@ const DRAIN_MS = 8 * SECOND;
 type CreateApp = (
   root: DynamicModule,
   options: NestApplicationOptions,
+  config: Config,
 ) => Promise<INestApplicationContext>;
 
 class RootModule {}
@@ -40,7 +41,7 @@ async function start(name: ServiceName, parts: ModuleMetadata, create: CreateApp
     useValue,
   }));
   const root = { ...parts, module: RootModule, providers: [...shared, ...(parts.providers ?? [])] };
-  const app = await create(root, { logger: log.forNest(), abortOnError: false });
+  const app = await create(root, { logger: log.forNest(), abortOnError: false }, config);
 
   const instance = randomUUID();
   background.every('The heartbeat', HEARTBEAT_MS, () => beat(db, instance, name));

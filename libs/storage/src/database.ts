@@ -6,7 +6,14 @@ import { type Sql, lock } from './sql.js';
 
 /** NOTIFY channels. A notification only wakes a listener early: each also polls. */
 export type Signal =
-  'log' | 'rules' | 'run_finished' | 'outbox' | 'events' | 'connectors' | 'series_deleted';
+  | 'log'
+  | 'rules'
+  | 'run_finished'
+  | 'outbox'
+  | 'deliveries'
+  | 'streams'
+  | 'connectors'
+  | 'series_deleted';
 
 const CONNECT_TIMEOUT_MS = 4000;
 const RELISTEN_MS = 1000;

@@ -1,6 +1,6 @@
 // The tables that people edit or list. Readings, runs and deliveries are hot paths, and use SQL.
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import type { Channel, RuleRequest, Scope, SubscriptionRequest } from '#domain';
+import type { QuietHours, Reach, Role, RuleRequest, Scope } from '#domain';
 
 abstract class Created {
   @PrimaryGeneratedColumn('identity')
@@ -8,6 +8,27 @@ abstract class Created {
 
   @Column('int8', { name: 'created_at', default: () => 'now_ms()' })
   createdAt!: number;
+}
+
+@Entity('accounts')
+export class AccountEntity extends Created {
+  @Column('text')
+  name!: string;
+
+  @Column('text')
+  login!: string;
+
+  @Column('text')
+  role!: Role;
+
+  @Column('text', { name: 'password_hash' })
+  passwordHash!: string;
+
+  @Column('text', { nullable: true })
+  timezone!: string | null;
+
+  @Column('jsonb', { name: 'quiet_hours', nullable: true })
+  quietHours!: QuietHours | null;
 }
 
 @Entity('tokens')
@@ -24,6 +45,12 @@ export class TokenEntity extends Created {
   /** Comes from STILLWELL_TOKEN, and goes when that changes. */
   @Column('boolean', { default: false })
   configured!: boolean;
+
+  @Column('int4', { name: 'account_id', nullable: true })
+  accountId!: number | null;
+
+  @Column('int8', { name: 'expires_at', nullable: true })
+  expiresAt!: number | null;
 }
 
 @Entity('rules')
@@ -49,21 +76,9 @@ export class LinkEntity extends Created {
 
   @Column('text', { name: 'travel_time' })
   travelTime!: string;
+
+  @Column('jsonb', { nullable: true })
+  reach!: Reach | null;
 }
 
-@Entity('subscriptions')
-export class SubscriptionEntity extends Created {
-  @Column('jsonb')
-  match!: SubscriptionRequest['match'];
-
-  @Column('jsonb')
-  channel!: Channel;
-
-  @Column('text')
-  secret!: string;
-
-  @Column('boolean', { default: false })
-  disabled!: boolean;
-}
-
-export const ENTITIES = [TokenEntity, RuleEntity, LinkEntity, SubscriptionEntity];
+export const ENTITIES = [AccountEntity, TokenEntity, RuleEntity, LinkEntity];

@@ -1,13 +1,29 @@
 // A source is what sensors are mounted on. It exists as the `source` of its series.
-import { type Series, type Source, type Upstream, durationMs } from '#domain';
+import { type Coordinates, type Series, type Source, type Upstream, durationMs } from '#domain';
 import { SERIES_COLUMNS } from './series.js';
 import type { Sql } from './sql.js';
 
+/** A place with no sensors is listed once it has a location, as it can be warned. */
 export function listSources(db: Sql): Promise<Source[]> {
   return db.query<Source>(
-    `SELECT source::json AS tags, count(*) AS series, max(retired_at) AS "retiredAt"
-     FROM known_series GROUP BY source ORDER BY source`,
+    `SELECT source::json AS tags, coalesce(series, 0) AS series, location, "retiredAt"
+     FROM (SELECT source, count(*) AS series, max(retired_at) AS "retiredAt" FROM known_series GROUP BY source) s
+       FULL JOIN locations USING (source)
+     ORDER BY source`,
   );
+}
+
+export async function locateSource(
+  db: Sql,
+  source: string,
+  location: Coordinates | null,
+): Promise<void> {
+  if (!location) await db.query('DELETE FROM locations WHERE md5(source) = md5($1)', [source]);
+  else
+    await db.query(
+      'INSERT INTO locations VALUES ($1, $2) ON CONFLICT (md5(source)) DO UPDATE SET location = $2',
+      [source, location],
+    );
 }
 
 /** Returns how many series it has. */

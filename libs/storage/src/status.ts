@@ -41,7 +41,23 @@ export async function readStatus(db: Sql): Promise<Status> {
        ${backlog('alerts')} AS "unevaluatedReadings",
        (SELECT count(*) FROM runs WHERE finished_at IS NULL) AS "activeRuns",
        (SELECT count(*) FROM alerts WHERE state IN ('pending', 'firing')) AS "openAlerts",
-       (SELECT count(*) FROM outbox) + (SELECT count(*) FROM deliveries WHERE state = 'pending') AS "pendingDeliveries"`,
+       (SELECT count(*) FROM outbox) + (SELECT count(*) FROM deliveries WHERE state = 'pending')
+         + (SELECT count(*) FROM recipients WHERE has_news AND due_at IS NOT NULL) AS "pendingDeliveries",
+       (SELECT count(*) FROM deliveries WHERE state = 'failed' AND topic <> '') AS "failedDeliveries"`,
   );
   return { ...counts, services: await liveServices(db) };
+}
+
+/** How long the oldest reading, piece of news or message has been waiting for us, not for a receiver. */
+export async function alertingLagMs(db: Sql): Promise<number> {
+  const [{ lagMs }] = await db.query<{ lagMs: number }>(
+    `SELECT coalesce(now_ms() - least(
+       (SELECT min(l.received_at) FROM log_cursors c, LATERAL (
+          SELECT received_at FROM write_log WHERE partition = c.partition AND seq > greatest(c.seq, c.seen_seq)
+          ORDER BY seq LIMIT 1) l WHERE consumer = 'alerts'),
+       (SELECT at FROM outbox ORDER BY id LIMIT 1),
+       (SELECT min(due_at) FROM recipients WHERE due_at IS NOT NULL),
+       (SELECT min(next_attempt_at) FROM deliveries WHERE lane = 'web')), 0) AS "lagMs"`,
+  );
+  return lagMs;
 }

@@ -1,118 +1,134 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { SECOND, messageOf } from '#domain';
+import { Background, Logger, type Loop } from '#platform';
 import {
-  type Alert,
-  type Channel,
-  DAY,
-  MINUTE,
-  SECOND,
-  matches,
-  messageOf,
-  selects,
-} from '#domain';
-import { Background, Logger, type Loop, Queues } from '#platform';
-import {
-  type Attempt,
+  ATTEMPT_LEASE_MS,
   Database,
+  type Lane,
   type Message,
-  type Subscriber,
-  SubscriptionEntity,
-  claimAttempt,
-  dispatchOutbox,
-  recordAttempt,
-  takeDueAttempts,
+  type Outcome,
+  claimMessages,
+  dispatching,
+  dueLanes,
+  recordOutcomes,
+  renewLeases,
 } from '#storage';
-import type { Failure, Sender } from './channel.js';
-import { EmailChannel } from './email.js';
-import { WebhookChannel } from './webhook.js';
+import { Mailer } from './mailer.js';
+import { Poster } from './poster.js';
+import { type Failure, outcomeOf } from './retries.js';
 
-const ATTEMPTS_AT_ONCE = 100;
-/** Later messages wait behind a failed one, so a mended receiver must be noticed soon. */
-const LONGEST_BACKOFF_MS = 5 * MINUTE;
-const GIVE_UP_MS = 3 * DAY;
+/** An attempt that has taken this long is only an idle socket, and gives its turn to the next. */
+const BUSY_MS = 250;
+/** The attempts that may be under way: busy ones, and all together. */
+const ROOM: Record<Exclude<Lane, 'stream'>, { busy: number; all: number }> = {
+  web: { busy: 256, all: 4000 },
+  'web-retry': { busy: 64, all: 1000 },
+  mail: { busy: 10, all: 10 },
+};
+const DRAIN_MS = 3 * SECOND;
 
-function wants({ match }: Subscriber, alert: Alert): boolean {
-  return (
-    match.verdicts.some((verdict) => verdict === alert.verdict) &&
-    matches(match.rule, alert.rule) &&
-    [alert, ...(alert.others ?? [])].some((series) => selects(match, series))
-  );
+interface Attempt {
+  message: Message;
+  lane: Lane;
+  startedAt: number;
+  done: Promise<void>;
 }
 
-/** Doubles from a second, with jitter so that retries do not arrive together. */
-function backoffMs(attempt: number, notBeforeMs = 0): number {
-  const wait = Math.min(2 ** attempt * SECOND, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 2);
-  return Math.round(Math.max(wait, Math.min(notBeforeMs, DAY)));
-}
-
-/** Takes announcements from the outbox to their subscribers, at least once and in order. */
+/** Sends the messages that are due, and records how each attempt went. */
 @Injectable()
-export class Courier implements OnModuleInit {
-  private readonly senders: Record<Channel['type'], Sender>;
+export class Courier implements OnModuleInit, OnApplicationShutdown {
+  /** By delivery id, until the outcome is recorded. */
+  private readonly underWay = new Map<number, Attempt>();
+  private readonly finished: Outcome[] = [];
   private loop!: Loop;
+  private retryTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly db: Database,
-    private readonly queues: Queues,
     private readonly background: Background,
     private readonly log: Logger,
-    webhook: WebhookChannel,
-    email: EmailChannel,
-  ) {
-    this.senders = { webhook, email };
-  }
+    private readonly poster: Poster,
+    private readonly mailer: Mailer,
+  ) {}
 
   onModuleInit(): void {
-    this.loop = this.background.every('Queueing deliveries', SECOND, () => this.queueDue());
-    this.queues.work('deliver', ATTEMPTS_AT_ONCE, { deliver: (attempt) => this.deliver(attempt) });
+    const { background, db, underWay } = this;
+    this.loop = background.every('Sending messages', SECOND, async () => {
+      await this.record();
+      for (const lane of await dueLanes(db, Object.keys(ROOM) as (keyof typeof ROOM)[]))
+        await this.fill(lane);
+    });
+    db.listen(['deliveries'], () => this.wake());
+    background.every('Renewing attempts', ATTEMPT_LEASE_MS / 4, async () => {
+      if (underWay.size > 0)
+        await renewLeases(
+          db,
+          [...underWay.values()].map(({ message }) => message),
+        );
+    });
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    const all = Promise.all([...this.underWay.values()].map(({ done }) => done));
+    await Promise.race([all, sleep(DRAIN_MS, undefined, { ref: false })]);
+    await this.record();
   }
 
   wake(): void {
     this.loop.wake();
   }
 
-  private async queueDue(): Promise<void> {
-    if (await dispatchOutbox(this.db, wants)) this.wake();
-    if (!this.queues.isUp) return;
-    const jobs = (await takeDueAttempts(this.db)).map((data) => ({
-      name: 'deliver' as const,
-      data,
-      opts: {
-        jobId: `deliver-${data.deliveryId}-${data.attempt}`,
-        removeOnComplete: true,
-        removeOnFail: true,
-      },
-    }));
-    await this.queues.add('deliver', jobs);
+  private async record(): Promise<void> {
+    const outcomes = [...this.finished];
+    if (outcomes.length === 0) return;
+    await dispatching(this.db, (tx) => recordOutcomes(tx, outcomes));
+    this.finished.splice(0, outcomes.length);
+    for (const { message } of outcomes) this.underWay.delete(message.id);
   }
 
-  private async deliver(attempt: Attempt): Promise<void> {
-    const message = await claimAttempt(this.db, attempt);
-    if (!message) return;
-    const failure = await this.send(message);
-    if (failure?.retry === 'gone') {
-      await this.db.orm
-        .getRepository(SubscriptionEntity)
-        .update({ id: message.subscriptionId }, { disabled: true });
-    }
-    const retryInMs =
-      failure?.retry === 'later' && message.ageMs < GIVE_UP_MS
-        ? backoffMs(attempt.attempt, failure.notBeforeMs)
-        : undefined;
-    await recordAttempt(this.db, attempt, { error: failure?.error, retryInMs });
-    if (failure)
-      this.log.warn(`Delivery ${attempt.deliveryId} failed: ${failure.error}`, {
-        subscriptionId: message.subscriptionId,
-        retryInMs,
+  private async fill(lane: keyof typeof ROOM): Promise<void> {
+    const own = [...this.underWay.values()].filter((attempt) => attempt.lane === lane);
+    const busy = own.filter(({ startedAt }) => Date.now() - startedAt < BUSY_MS);
+    const room = Math.min(ROOM[lane].busy - busy.length, ROOM[lane].all - own.length);
+    // More may be waiting, and there will be room even if none of these attempts ends.
+    clearTimeout(this.retryTimer);
+    this.retryTimer = setTimeout(() => this.wake(), BUSY_MS);
+    if (room <= 0) return;
+    for (const message of await claimMessages(this.db, lane, room)) {
+      // Our own lease may have run out while the database was away.
+      if (this.underWay.has(message.id)) continue;
+      this.underWay.set(message.id, {
+        message,
+        lane,
+        startedAt: Date.now(),
+        done: this.attempt(message),
       });
-    // The alert's next message may have been waiting for this one.
+    }
+  }
+
+  private async attempt(message: Message): Promise<void> {
+    const failure = await this.send(message).catch((error: unknown): Failure => ({
+      error: messageOf(error),
+      retry: 'later',
+    }));
+    const outcome = outcomeOf(message, failure);
+    const { id, subscriptionId } = message;
+    if (failure)
+      this.log.warn(`Delivery ${id} failed: ${failure.error}`, {
+        subscriptionId,
+        retryInMs: outcome.retryInMs,
+      });
+    this.finished.push(outcome);
     this.wake();
   }
 
   private async send(message: Message): Promise<Failure | undefined> {
-    if (message.disabled) return { error: 'The subscription is disabled', retry: 'never' };
-    const sender = this.senders[message.channel.type];
-    return sender
-      .send(message.channel, message)
-      .catch((error: unknown) => ({ error: messageOf(error), retry: 'later' }));
+    const { channel, disabled, body } = message;
+    if (disabled && body.type === 'news')
+      return { error: 'The subscription is disabled', retry: 'never' };
+    return channel.type === 'email'
+      ? this.mailer.send(channel, message)
+      : this.poster.send(message);
   }
 }

@@ -13,7 +13,7 @@ export function addAccessCommands(program: Command): void {
     created: (token) => time(token.createdAt),
   });
   command(group, 'add <name>', 'create a token and print it, this once')
-    .requiredOption('--scopes <a,b>', 'write, read or admin', commaList)
+    .requiredOption('--scopes <a,b>', 'of write, read, operate and admin', commaList)
     .action(async (name: string, options: CommonOptions & { scopes: string[] }) => {
       show(
         options,

@@ -1,86 +1,94 @@
 import type { Command } from 'commander';
-import type { Alert, Delivery, Subscription } from '#domain';
+import type { Alert, Timeline } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
-import {
-  type CommonOptions,
-  type SelectOptions,
-  commaList,
-  command,
-  repeated,
-  toSelection,
-  wholeNumber,
-  withSelection,
-} from '../options.js';
-import { show, time } from '../output.js';
-import { deleteCommand, lists, resource } from './resource.js';
+import { type CommonOptions, command, wholeNumber } from '../options.js';
+import { printable, show, table, time } from '../output.js';
+import { resource } from './resource.js';
 
-interface SubscribeOptions extends CommonOptions, SelectOptions {
-  webhook?: string;
-  email?: string;
-  rule?: string[];
-  verdicts?: string[];
-}
+type AnswerOptions = CommonOptions & { comment?: string };
 
-async function subscribe(options: SubscribeOptions): Promise<void> {
-  const { webhook, email, rule, verdicts } = options;
-  if (!webhook === !email) throw new Error('give either --webhook URL or --email ADDRESS');
-  const channel = webhook ? { type: 'webhook', url: webhook } : { type: 'email', to: email };
-  const created = await new Client(options).post<Subscription>('subscriptions', {
-    match: { ...toSelection(options), rule, verdicts },
-    channel,
-  });
-  show(
-    options,
-    created,
-    ({ id, secret }) =>
-      `Subscription ${id} is in force.${secret ? `\nIts signing secret, shown only now: ${secret}` : ''}`,
-  );
+function describeTimeline(alert: Alert, { entries, subscriptions }: Timeline): string {
+  return [
+    printable(`Alert ${alert.id}, rule ${alert.rule}: ${formatSeries(alert)} ${alert.condition}`),
+    table(
+      ['time', 'subscription', 'delivery', 'what'],
+      entries.map(({ at, subscriptionId, deliveryId, text }) => [
+        time(at),
+        subscriptionId,
+        deliveryId,
+        text,
+      ]),
+    ),
+    ...(subscriptions.length > 0
+      ? [
+          table(
+            ['subscription', 'told', 'why'],
+            subscriptions.map(({ id, told, why }) => [id, told ? 'yes' : 'no', why]),
+          ),
+        ]
+      : []),
+  ].join('\n\n');
 }
 
 export function addAlertCommands(program: Command): void {
-  lists<Alert>(command(program, 'alerts', 'list alerts, sent and held, newest first'), 'alerts', {
-    id: (alert) => alert.id,
-    started: (alert) => time(alert.startedAt),
-    series: formatSeries,
-    condition: (alert) => alert.condition,
-    state: (alert) => alert.state,
-    verdict: (alert) => alert.verdict,
-    why: (alert) => alert.reasons.join('; '),
-  })
+  const { group, list } = resource<Alert>(
+    program,
+    'alerts',
+    'see and answer alerts, sent and held',
+    {
+      id: (alert) => alert.id,
+      started: (alert) => time(alert.startedAt),
+      series: formatSeries,
+      condition: (alert) => alert.condition,
+      state: (alert) => alert.state,
+      verdict: ({ verdict, overruled }) =>
+        overruled ? `${verdict} (by ${overruled.by})` : verdict,
+      acknowledged: (alert) => alert.acknowledged?.by,
+      why: (alert) => alert.reasons.join('; '),
+    },
+  );
+  list
     .option('--state <state>', 'pending, firing, resolved or suppressed')
-    .option('--verdict <verdict>', 'event, sensor-fault or glitch')
+    .option('--verdict <verdict>', 'event, sensor-fault, glitch or finding')
     .option('--rule-id <id>', "only this rule's", wholeNumber)
     .option('--limit <count>', 'how many of the newest', wholeNumber, 50);
 
-  const { group } = resource<Subscription>(program, 'subscriptions', 'manage who hears of alerts', {
-    id: (subscription) => subscription.id,
-    to: ({ channel, disabled }) =>
-      (channel.type === 'webhook' ? channel.url : channel.to) + (disabled ? ' (disabled)' : ''),
-    match: ({ match }) => JSON.stringify(match),
-  });
-  withSelection(command(group, 'add', 'subscribe a webhook or an email address'))
-    .option('--webhook <url>', 'post alerts here')
-    .option('--email <address>', 'mail alerts here')
-    .option('--rule <name>', "only this rule's alerts (repeatable)", repeated)
-    .option('--verdicts <a,b>', 'event (the default), sensor-fault, or both', commaList)
-    .action(subscribe);
-  deleteCommand(group, 'unsubscribe');
+  command(group, 'why', 'show its timeline, and why each subscription was told or not')
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .option('--subscription <id>', 'only this one', wholeNumber)
+    .action(async (id: number, options: CommonOptions & { subscription?: number }) => {
+      const client = new Client(options);
+      const alert = await client.get<Alert>(`alerts/${id}`);
+      const timeline = await client.get<Timeline>(`alerts/${id}/timeline`, {
+        subscriptionId: options.subscription,
+      });
+      show(options, timeline, () => describeTimeline(alert, timeline));
+    });
 
-  lists<Delivery>(
-    command(program, 'deliveries', 'list messages to subscribers, newest first'),
-    'deliveries',
-    {
-      id: (delivery) => delivery.id,
-      alert: (delivery) => delivery.alertId,
-      subscription: (delivery) => delivery.subscriptionId,
-      created: (delivery) => time(delivery.createdAt),
-      state: (delivery) => delivery.state,
-      attempts: (delivery) => delivery.attempts,
-      error: (delivery) => delivery.error,
-    },
-  )
-    .option('--state <state>', 'pending, sent or failed')
-    .option('--alert-id <id>', "only this alert's", wholeNumber)
-    .option('--limit <count>', 'how many of the newest', wholeNumber, 50);
+  command(group, 'ack', 'say that you are on it, which stops reminders and escalation')
+    .argument('<id...>', 'as the list shows them', (id, ids?: number[]) => [
+      ...(ids ?? []),
+      wholeNumber(id),
+    ])
+    .option('--comment <text>', 'for the timeline')
+    .action(async (ids: number[], options: AnswerOptions) => {
+      const client = new Client(options);
+      const alerts: Alert[] = [];
+      for (const id of ids)
+        alerts.push(await client.post(`alerts/${id}/acknowledge`, { comment: options.comment }));
+      show(options, { alerts }, () => 'Acknowledged.');
+    });
+
+  command(group, 'overrule', 'give it another verdict, which is kept as a label')
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .argument('<verdict>', 'event, sensor-fault or glitch')
+    .option('--comment <text>', 'for the timeline, and for those who were told')
+    .action(async (id: number, verdict: string, options: AnswerOptions) => {
+      const alert = await new Client(options).post<Alert>(`alerts/${id}/overrule`, {
+        verdict,
+        comment: options.comment,
+      });
+      show(options, alert, () => `Alert ${id} is ${alert.state}, as ${alert.verdict}.`);
+    });
 }

@@ -56,13 +56,19 @@ class Demo {
   async refuseToPagePeople(): Promise<void> {
     const { subscriptions } = await this.client.get<{ subscriptions: Subscription[] }>(
       'subscriptions',
+      { limit: 10_000 },
     );
     const series = STATIONS.map((station) => ({
       metric: 'turbidity',
       tags: { site: this.site, station },
     }));
     const reached = subscriptions.filter(
-      ({ match }) => matches(match.rule, RULE_NAME) && series.some((one) => selects(match, one)),
+      ({ match, standby }) =>
+        !standby &&
+        !match.sources &&
+        !match.near &&
+        matches(match.rule, RULE_NAME) &&
+        series.some((one) => selects(match, one)),
     );
     if (reached.length > 0) {
       throw new Error(

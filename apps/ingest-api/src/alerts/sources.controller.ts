@@ -1,30 +1,33 @@
-import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Post, Put } from '@nestjs/common';
 import type { Repository } from 'typeorm';
 import { z } from 'zod';
 import {
   InputError,
   type Link,
   type LinkRequest,
+  type LocationRequest,
   type Tags,
   idSchema,
   linkRequestSchema,
   linkSchema,
+  locationRequestSchema,
   sourceOf,
   sourceSchema,
   sourceTagsSchema,
 } from '#domain';
 import { Config } from '#platform';
-import { Database, LinkEntity, listSources, retireSource } from '#storage';
+import { Database, LinkEntity, listSources, locateSource, retireSource } from '#storage';
 import { Route, found } from '../http/route.js';
 
 const retireSchema = z.strictObject({ tags: sourceTagsSchema });
 
-function show({ id, upstream, downstream, travelTime }: LinkEntity): Link {
+function show({ id, upstream, downstream, travelTime, reach }: LinkEntity): Link {
   return {
     id,
     upstream: JSON.parse(upstream) as Tags,
     downstream: JSON.parse(downstream) as Tags,
     travelTime,
+    ...reach,
   };
 }
 
@@ -45,9 +48,17 @@ export class SourcesController {
     return { sources: await listSources(this.db) };
   }
 
+  @Put('sources/location')
+  @Route("Set or clear a source's coordinates", { access: 'operate', status: 204 })
+  locate(
+    @Body({ schema: locationRequestSchema }) { tags, location }: LocationRequest,
+  ): Promise<void> {
+    return locateSource(this.db, this.sourceOf(tags), location);
+  }
+
   @Post('sources/retire')
   @Route('Stop expecting readings from a source, and end its silence alerts', {
-    access: 'admin',
+    access: 'operate',
     status: 204,
   })
   async retire(
@@ -59,7 +70,7 @@ export class SourcesController {
 
   @Post('links')
   @Route('Say that one source lies upstream of another', {
-    access: 'admin',
+    access: 'operate',
     status: 201,
     answer: linkSchema,
   })
@@ -70,9 +81,12 @@ export class SourcesController {
     };
     if (ends.upstream === ends.downstream)
       throw new InputError('A source cannot lie upstream of itself');
-    // Linking the same two again changes their travel time.
+    // Linking the same two again replaces the link.
     const link = (await this.links.findOneBy(ends)) ?? this.links.create(ends);
-    link.travelTime = request.travelTime;
+    const { length, velocity, dispersion, carries } = request;
+    link.reach =
+      length && velocity && dispersion ? { length, velocity, dispersion, carries } : null;
+    link.travelTime = request.travelTime ?? `${Math.round(length! / velocity!)}s`;
     return show(await this.links.save(link));
   }
 
@@ -83,7 +97,7 @@ export class SourcesController {
   }
 
   @Delete('links/:id')
-  @Route('Delete a link', { access: 'admin', status: 204 })
+  @Route('Delete a link', { access: 'operate', status: 204 })
   async unlink(@Param('id', { schema: idSchema }) id: number): Promise<void> {
     found((await this.links.delete({ id })).affected, `link ${id}`);
   }

@@ -2,10 +2,15 @@
 import { ForbiddenException, UnauthorizedException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Tokens } from '#platform';
+import { needOf } from './route.js';
 
 export const QUEUES_PATH = '/admin/queues';
 
-function presentedToken({ headers, query, routeOptions }: FastifyRequest): string | undefined {
+export function presentedToken({
+  headers,
+  query,
+  routeOptions,
+}: FastifyRequest): string | undefined {
   const [, scheme, credentials] = /^(\w+) +(.+)$/.exec(headers.authorization ?? '') ?? [];
   if (scheme?.toLowerCase() === 'bearer') return credentials;
   // Influx 2 clients that expect a 1.8 server send `user:password`.
@@ -48,9 +53,11 @@ export function checkAccess(tokens: Tokens) {
         token ? 'The token is unknown or revoked' : 'Send a token as "Authorization: Bearer …"',
       );
     }
-    const { scopes } = caller;
-    if (!request.is404 && !scopes.includes('admin') && !scopes.includes(access)) {
-      throw new ForbiddenException(`This needs a token with the ${access} scope`);
+    const { scopes, accountId } = caller;
+    const isAllowed = access === 'account' ? accountId !== null : scopes.includes(access);
+    if (!request.is404 && !isAllowed && !scopes.includes('admin')) {
+      const which = accountId === null ? 'this token' : 'your role';
+      throw new ForbiddenException(`This needs ${needOf(access)}, which ${which} lacks`);
     }
   };
 }

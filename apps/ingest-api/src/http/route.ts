@@ -6,8 +6,8 @@ import type { z } from 'zod';
 import type { Caller, Scope } from '#domain';
 
 export interface RouteOptions {
-  /** A route that names none needs `admin`. */
-  access?: Scope | 'public';
+  /** A route that names none needs `admin`. `account` is for anyone signed in, and admin tokens. */
+  access?: Scope | 'account' | 'public';
   /** The handler reads the body itself, as this media type. */
   rawBody?: string;
   /** Another system's route, with that system's error bodies and ways to send a token. */
@@ -29,6 +29,9 @@ export const Who = createParamDecorator(
   (_, context) => context.switchToHttp().getRequest<FastifyRequest>().caller,
 );
 
+export const needOf = (access: string) =>
+  access === 'account' ? 'a sign-in, or the admin scope' : `the ${access} scope`;
+
 /** Who may call a route and what it answers, for the server and the OpenAPI document alike. */
 export function Route(
   summary: string,
@@ -45,7 +48,7 @@ export function Route(
     HttpCode(status),
     ApiOperation({
       summary,
-      description: isPublic ? 'Needs no token.' : `Needs the ${access} scope.`,
+      description: isPublic ? 'Needs no token.' : `Needs ${needOf(access)}.`,
     }),
     ApiResponse({ status, description: 'Success', ...(answer && { standardSchema: answer }) }),
     ...(isPublic ? [] : [ApiBearerAuth()]),

@@ -7,7 +7,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { Config, Logger, Queues, Tokens } from '#platform';
+import { type Config, Logger, Queues, Tokens } from '#platform';
 import { Metrics } from '../system/metrics.js';
 import { QUEUES_PATH, checkAccess } from './access.js';
 import { parseBody } from './body.js';
@@ -52,8 +52,10 @@ async function serveQueueBoard(queues: Queues, fastify: FastifyInstance): Promis
 export async function createServer(
   root: DynamicModule,
   options: NestApplicationOptions,
+  { env }: Config,
 ): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
+    trustProxy: env.STILLWELL_TRUSTED_PROXIES.length > 0 && env.STILLWELL_TRUSTED_PROXIES,
     // The schemas limit a name's length, and say so.
     routerOptions: { maxParamLength: maxHeaderSize },
     frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
@@ -84,7 +86,6 @@ export async function createServer(
   serveOpenApi(app, fastify);
   await serveQueueBoard(app.get(Queues), fastify);
 
-  const { STILLWELL_PORT, STILLWELL_HOST } = app.get(Config).env;
-  await app.listen(STILLWELL_PORT, STILLWELL_HOST);
+  await app.listen(env.STILLWELL_PORT, env.STILLWELL_HOST);
   return app;
 }

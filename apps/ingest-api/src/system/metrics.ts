@@ -34,6 +34,7 @@ export class Metrics {
     activeRuns: gauge('active_runs', 'Runs queued or running'),
     openAlerts: gauge('open_alerts', 'Alerts pending or firing'),
     pendingDeliveries: gauge('pending_deliveries', 'Messages not yet sent'),
+    failedDeliveries: gauge('failed_deliveries', 'Messages given up on'),
   };
   private readonly processes = gauge('processes', 'Live processes', ['service']);
   private readonly jobs = gauge('jobs', 'BullMQ jobs', ['queue', 'state']);

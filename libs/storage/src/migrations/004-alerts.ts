@@ -19,8 +19,15 @@ CREATE TABLE links (
   created_at int8 NOT NULL DEFAULT now_ms(),
   upstream text NOT NULL,
   downstream text NOT NULL,
-  travel_time text NOT NULL
+  travel_time text NOT NULL,
+  reach jsonb
 );
+
+CREATE TABLE locations (
+  source text NOT NULL,
+  location jsonb NOT NULL
+);
+CREATE UNIQUE INDEX ON locations (md5(source));
 
 -- Rises with every change to rules, links or retirements, so that an evaluator can check for one cheaply.
 CREATE TABLE rules_version (version int8 NOT NULL);
@@ -51,53 +58,64 @@ ALTER TABLE watches ALTER state SET STORAGE EXTERNAL;
 
 CREATE TABLE alerts (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  rule_id int4 NOT NULL,
-  series_id int4 NOT NULL REFERENCES series,
+  -- 'rule', 'finding', or 'warning' of the event upstream that cause_id names.
+  kind text NOT NULL,
+  cause_id int8 REFERENCES alerts ON DELETE CASCADE,
+  rule_id int4,
+  -- A place can be warned though nothing is measured there.
+  series_id int4 REFERENCES series,
+  source text NOT NULL,
   started_at int8 NOT NULL,
-  -- The alert as the API shows it, less its id.
+  -- The failed check, or ''.
+  fault text NOT NULL DEFAULT '',
+  -- The alert as it was raised. People's answers are kept apart, so that neither overwrites the other.
   body jsonb NOT NULL,
-  state text GENERATED ALWAYS AS (body ->> 'state') STORED,
-  fault text GENERATED ALWAYS AS (coalesce(body ->> 'check', '')) STORED,
-  UNIQUE (series_id, started_at, fault, rule_id)
+  acknowledged jsonb,
+  overruled jsonb,
+  label_id int8,
+  verdict text GENERATED ALWAYS AS (coalesce(overruled, body) ->> 'verdict') STORED,
+  state text GENERATED ALWAYS AS (CASE
+    WHEN overruled IS NULL THEN body ->> 'state'
+    WHEN overruled ->> 'verdict' = 'glitch' THEN 'suppressed'
+    WHEN body ->> 'endedAt' IS NULL THEN 'firing'
+    ELSE 'resolved' END) STORED
 );
+CREATE UNIQUE INDEX ON alerts (series_id, started_at, fault, rule_id) WHERE kind = 'rule';
 CREATE INDEX ON alerts (state, id);
+CREATE INDEX ON alerts (cause_id) WHERE cause_id IS NOT NULL;
+CREATE INDEX unended_alerts ON alerts (md5(source)) WHERE body ->> 'endedAt' IS NULL;
 
-CREATE TABLE subscriptions (
-  id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  created_at int8 NOT NULL DEFAULT now_ms(),
-  match jsonb NOT NULL,
-  channel jsonb NOT NULL,
-  secret text NOT NULL,
-  disabled boolean NOT NULL DEFAULT false
-);
+-- The alert as the API shows it.
+CREATE FUNCTION shown(a alerts) RETURNS jsonb LANGUAGE sql STABLE RETURN a.body || jsonb_build_object(
+  'id', a.id, 'state', a.state, 'verdict', a.verdict, 'acknowledged', a.acknowledged, 'overruled', a.overruled,
+  'verified', coalesce(a.overruled ->> 'verdict' = 'event', (a.body -> 'verified')::boolean));
 
--- Written with the alert that it announces, and removed as its deliveries are made.
+-- Written with the change that it announces, and removed as that is dispatched.
 CREATE TABLE outbox (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  alert jsonb NOT NULL
-);
-
-CREATE TABLE deliveries (
-  id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  message_id uuid NOT NULL DEFAULT gen_random_uuid(),
   alert_id int8 NOT NULL REFERENCES alerts ON DELETE CASCADE,
-  -- The alert's. Messages that share them go out in order.
-  rule_id int4 NOT NULL,
-  series_id int4 NOT NULL,
-  subscription_id int4 NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
-  -- The alert as it stood when the message was decided.
-  alert jsonb NOT NULL,
-  state text NOT NULL DEFAULT 'pending',
-  attempts int4 NOT NULL DEFAULT 0,
-  error text,
-  created_at int8 NOT NULL DEFAULT now_ms(),
-  next_attempt_at int8 DEFAULT now_ms(),
-  -- When the next attempt's job was last put on the queue.
-  queued_at int8,
-  sent_at int8
+  at int8 NOT NULL DEFAULT now_ms(),
+  -- Keeps a start from being overtaken by its end. Null means the alert as it stands.
+  snapshot jsonb,
+  -- Subscriptions that know nothing of the alert may want to.
+  is_new boolean NOT NULL
 );
-CREATE INDEX ON deliveries (alert_id, subscription_id);
-CREATE INDEX ON deliveries (subscription_id);
-CREATE INDEX due_deliveries ON deliveries (subscription_id, next_attempt_at, id) WHERE state = 'pending';
-CREATE INDEX ordered_deliveries ON deliveries (series_id, rule_id, subscription_id, id) WHERE state = 'pending';
+CREATE FUNCTION wake_dispatcher() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  NOTIFY outbox;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER wake AFTER INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION wake_dispatcher();
+
+-- What was decided about each alert. It outlives the subscriptions and deliveries that it names.
+CREATE TABLE timeline (
+  id int8 GENERATED ALWAYS AS IDENTITY,
+  alert_id int8 NOT NULL,
+  at int8 NOT NULL DEFAULT now_ms(),
+  kind text NOT NULL,
+  subscription_id int4,
+  delivery_id int8,
+  text text NOT NULL
+);
+CREATE INDEX ON timeline (alert_id, subscription_id);
 `;

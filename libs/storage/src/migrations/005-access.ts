@@ -1,12 +1,34 @@
 export const ACCESS = `
+CREATE TABLE accounts (
+  id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  created_at int8 NOT NULL DEFAULT now_ms(),
+  name text NOT NULL,
+  -- The name with its case folded.
+  login text NOT NULL UNIQUE,
+  role text NOT NULL,
+  password_hash text NOT NULL,
+  timezone text,
+  quiet_hours jsonb
+);
+
 CREATE TABLE tokens (
   id int4 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   created_at int8 NOT NULL DEFAULT now_ms(),
   name text NOT NULL,
   hash bytea NOT NULL UNIQUE,
   scopes text[] NOT NULL,
-  configured boolean NOT NULL DEFAULT false
+  configured boolean NOT NULL DEFAULT false,
+  -- A session is a token that belongs to an account, whose role gives its scopes.
+  account_id int4 REFERENCES accounts ON DELETE CASCADE,
+  expires_at int8
 );
+
+CREATE UNLOGGED TABLE rate_limits (
+  key text PRIMARY KEY,
+  used int4 NOT NULL,
+  resets_at int8 NOT NULL
+);
+CREATE INDEX ON rate_limits (resets_at);
 
 -- Each running process says so every few seconds.
 CREATE UNLOGGED TABLE heartbeats (

@@ -10,6 +10,7 @@ import { SCHEDULES } from './008-schedules.js';
 import { IMPORTS } from './009-imports.js';
 import { CONNECTORS } from './010-connectors.js';
 import { RETENTION } from './011-retention.js';
+import { SUBSCRIPTIONS } from './012-subscriptions.js';
 
 /** Append only: a released step is never edited or moved. */
 const STEPS = {
@@ -24,6 +25,7 @@ const STEPS = {
   IMPORTS,
   CONNECTORS,
   RETENTION,
+  SUBSCRIPTIONS,
 };
 
 export const MIGRATIONS = Object.entries(STEPS).map(

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { QueryFailedError, type Repository } from 'typeorm';
+import { type Account, type AccountChange, type AccountRequest, InputError, quote } from '#domain';
+import { Tokens, hashPassword } from '#platform';
+import {
+  AccountEntity,
+  Database,
+  deleteSubscriptions,
+  dispatching,
+  reconsider,
+  subscriptionIdsOf,
+} from '#storage';
+import { found } from '../http/route.js';
+
+const UNIQUE_VIOLATION = '23505';
+
+export const loginOf = (name: string) => name.normalize('NFKC').toLowerCase();
+
+export function showAccount({
+  id,
+  name,
+  role,
+  timezone,
+  quietHours,
+  createdAt,
+}: AccountEntity): Account {
+  return { id, name, role, timezone: timezone ?? null, quietHours: quietHours ?? null, createdAt };
+}
+
+@Injectable()
+export class Accounts {
+  readonly all: Repository<AccountEntity>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly tokens: Tokens,
+  ) {
+    this.all = db.orm.getRepository(AccountEntity);
+  }
+
+  async get(id: number): Promise<AccountEntity> {
+    return found(await this.all.findOneBy({ id }), `account ${id}`);
+  }
+
+  async create({ password: given, ...request }: AccountRequest): Promise<Account> {
+    const password = given ?? randomBytes(12).toString('base64url');
+    const account = this.all.create({
+      ...request,
+      login: loginOf(request.name),
+      passwordHash: await hashPassword(password),
+    });
+    try {
+      return {
+        ...showAccount(await this.all.save(account)),
+        password: given ? undefined : password,
+      };
+    } catch (error) {
+      if (
+        error instanceof QueryFailedError &&
+        (error.driverError as { code?: string }).code === UNIQUE_VIOLATION
+      )
+        throw new InputError(
+          `name: there is already an account named ${quote(request.name)}`,
+          'conflict',
+        );
+      throw error;
+    }
+  }
+
+  /** A new password ends every session but `keptSession`. */
+  async change(
+    id: number,
+    { password, ...change }: AccountChange,
+    keptSession?: string,
+  ): Promise<Account> {
+    const account = Object.assign(await this.get(id), change);
+    if (account.quietHours && !account.timezone)
+      throw new InputError('timezone: is needed for quiet hours, as in America/Denver');
+    if (password) account.passwordHash = await hashPassword(password);
+    await this.all.save(account);
+    if (password) await this.tokens.closeSessions(id, keptSession);
+    this.tokens.forget();
+    // What was held for the old quiet hours may be due now.
+    await dispatching(this.db, async (tx) => reconsider(tx, await subscriptionIdsOf(tx, id)));
+    return showAccount(account);
+  }
+
+  async remove(id: number): Promise<void> {
+    await this.get(id);
+    await dispatching(this.db, async (tx) => {
+      await deleteSubscriptions(tx, await subscriptionIdsOf(tx, id));
+      await tx.query('DELETE FROM accounts WHERE id = $1', [id]);
+    });
+    this.tokens.forget();
+  }
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { idSchema } from './fields.js';
+
+const entrySchema = z.object({
+  at: z.int(),
+  kind: z.enum(['verdict', 'answer', 'held', 'dropped', 'escalated', 'message', 'attempt']),
+  subscriptionId: z.int().nullable(),
+  deliveryId: z.int().nullable(),
+  text: z.string(),
+});
+export type TimelineEntry = z.output<typeof entrySchema>;
+
+export const timelineSchema = z.object({
+  entries: z.array(entrySchema).describe('Oldest first'),
+  subscriptions: z.array(
+    z.object({
+      id: z.int(),
+      told: z.boolean().describe('A message about this alert has reached it'),
+      why: z.string(),
+    }),
+  ),
+});
+export type Timeline = z.output<typeof timelineSchema>;
+
+export const timelineQuerySchema = z.strictObject({
+  subscriptionId: idSchema.optional().describe('By default, up to 200 of those you may see'),
+});
+export type TimelineQuery = z.output<typeof timelineQuerySchema>;

@@ -1,0 +1,46 @@
+import { MAX_TIME, MINUTE, type PlacedAlert, type Silence } from '#domain';
+import { mismatch } from './matching.js';
+import { weeklyEnd } from './weekly.js';
+
+/** The first clear reading comes a little after the cause has gone. */
+const SETTLING_MS = 30 * MINUTE;
+
+export interface Muting {
+  silence: Silence;
+  /** `MAX_TIME` when it lasts as long as the alert. */
+  until: number;
+}
+
+function endOf({ from, to, recurring }: Silence, atMs: number): number | undefined {
+  const end = to ?? MAX_TIME;
+  if (atMs < from || atMs >= end) return undefined;
+  if (!recurring) return end;
+  const thisTime = weeklyEnd(recurring, recurring.timezone, atMs);
+  return thisTime && Math.min(thisTime, end);
+}
+
+/** Gives the silence that covers an alert at `nowMs`, if one does. */
+export function silencer(
+  silences: Silence[],
+  nowMs: number,
+): (placed: PlacedAlert) => Muting | undefined {
+  const prepared = silences.map((silence) => ({
+    silence,
+    ids: silence.alertIds && new Set(silence.alertIds),
+    until: endOf(silence, nowMs),
+  }));
+  return (placed) => {
+    const { id, late, startedAt, endedAt, approaching } = placed.alert;
+    for (const { silence, ids, until } of prepared) {
+      if (until === undefined && !late) continue;
+      // Work on a station's sensors says nothing of what is coming down the river.
+      if (silence.visit && approaching) continue;
+      if (ids ? !ids.has(id) : mismatch(silence.match, placed)) continue;
+      if (until !== undefined) return { silence, until };
+      // A logger may upload what happened during a silence only after it.
+      const ended = endOf(silence, startedAt);
+      if (ended !== undefined && endedAt! <= ended + SETTLING_MS) return { silence, until: ended };
+    }
+    return undefined;
+  };
+}
