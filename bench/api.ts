@@ -4,8 +4,13 @@ import { request } from 'undici';
 import type { Run, Status } from '#domain';
 import type { Stillwell } from '../test/support/stillwell.js';
 
-export async function send(url: string, body?: string | Buffer, headers = {}): Promise<string> {
-  const answer = await request(url, { method: body === undefined ? 'GET' : 'POST', body, headers });
+export async function send(
+  url: string,
+  body?: string | Buffer,
+  headers = {},
+  method = body === undefined ? 'GET' : 'POST',
+): Promise<string> {
+  const answer = await request(url, { method, body, headers });
   const text = await answer.body.text();
   if (answer.statusCode >= 300) throw new Error(`${url} answered ${answer.statusCode}: ${text}`);
   return text;
@@ -14,10 +19,15 @@ export async function send(url: string, body?: string | Buffer, headers = {}): P
 export class Api {
   constructor(readonly server: Stillwell) {}
 
-  async call<Answer>(path: string, body?: string | Buffer): Promise<Answer> {
-    const text = await send(this.server.url + path, body, {
-      authorization: `Bearer ${this.server.token}`,
-    });
+  async call<Answer>(path: string, body?: string | Buffer, method?: string): Promise<Answer> {
+    const text = await send(
+      this.server.url + path,
+      body,
+      {
+        authorization: `Bearer ${this.server.token}`,
+      },
+      method,
+    );
     return (text ? JSON.parse(text) : undefined) as Answer;
   }
 

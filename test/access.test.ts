@@ -123,8 +123,8 @@ it('keeps webhooks off loopback unless that is allowed', async ({ onTestFinished
 
   // As if it had been made while the setting allowed it.
   secrets.push('sesame', btoa('signing secret'));
-  await api.sql('INSERT INTO subscriptions (match, channel, secret) VALUES ($1, $2, $3)', [
-    { verdicts: ['event'] },
+  await api.post('subscriptions', { channel: { type: 'stream' } });
+  await api.sql('UPDATE subscriptions SET channel = $1, secret = $2', [
     channel,
     `whsec_${secrets.at(-1)}`,
   ]);

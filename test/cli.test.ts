@@ -143,7 +143,7 @@ describe.concurrent('commands', () => {
   it('sources and links name stations by their tags', async () => {
     const ends = '--upstream station=spring --downstream station=mill';
     const { stdout, stderr } = await run(`links add ${ends} --travel-time 1h --json`);
-    expect(stderr).toMatch(/^Note: there is no source station=spring yet.*\n$/);
+    expect(stderr).toMatch(/^Note: no readings have come from a source station=spring yet.*\n$/);
     const link = JSON.parse(stdout);
     const longer = await json(`links add ${ends} --travel-time 2h`);
     expect(longer).toEqual({ ...link, travelTime: '2h' });
@@ -176,7 +176,7 @@ describe.concurrent('commands', () => {
     ['backtest --rule r --above 3', 'either by flags, or'],
     ['rank -m absent', 'No series matches {"metric":"absent"}'],
     ['rank -m a* -m b*', 'cannot have alternatives'],
-    ['tokens add t --scopes root', 'must be write or read or admin'],
+    ['tokens add t --scopes root', 'must be write or read or operate or admin'],
   ])('"%s" fails and says why', async (line, message) => {
     expect(await run(line)).toEqual({
       code: 1,

@@ -4,12 +4,17 @@ import { text } from 'node:stream/consumers';
 import { BIN, cleanEnvironment } from './stillwell.js';
 
 /** Runs the built command, as a user would from `cwd`. */
-export async function runCli(args: string[], env: Record<string, string>, cwd?: string) {
+export async function runCli(
+  args: string[],
+  env: Record<string, string>,
+  cwd?: string,
+  input = '',
+) {
   const child = spawn(process.execPath, [BIN, ...args], {
     cwd,
     env: { ...cleanEnvironment(), ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
   });
+  child.stdin.on('error', () => {}).end(input);
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),

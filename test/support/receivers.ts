@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type ServerResponse, createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { type ParsedMail, simpleParser } from 'mailparser';
 import { SMTPServer } from 'smtp-server';
 
 export interface Received {
@@ -12,15 +13,16 @@ export interface Received {
   at: number;
 }
 
+export type Answer = (response: ServerResponse, nth: number, request: Received) => unknown;
+
 /** `answer` may leave a request hanging. By default every request gets 204. */
-export async function startReceiver(
-  answer = (response: ServerResponse, _nth: number): unknown => response.writeHead(204).end(),
-) {
+export async function startReceiver(answer: Answer = (response) => response.writeHead(204).end()) {
   const requests: Received[] = [];
   const server = createServer((request, response) => {
     void text(request).then((raw) => {
       const headers = request.headers as Received['headers'];
-      answer(response, requests.push({ path: request.url!, headers, raw, at: Date.now() }));
+      const received = { path: request.url!, headers, raw, at: Date.now() };
+      answer(response, requests.push(received), received);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -33,35 +35,9 @@ export async function startReceiver(
   };
 }
 
-export interface Mail {
-  to: string;
-  subject: string;
-  messageId: string;
-  text: string;
-}
-
-/** Enough of MIME for one part of plain ASCII text. */
-function parseMail(to: string, raw: string): Mail {
-  const split = raw.indexOf('\r\n\r\n');
-  const head = raw.slice(0, split).replace(/\r\n(?=[ \t])/g, '');
-  const header = (name: string) => new RegExp(`^${name}: (.*)$`, 'im').exec(head)?.[1] ?? '';
-  const body = raw.slice(split + 4);
-  return {
-    to,
-    subject: header('subject'),
-    messageId: header('message-id'),
-    text:
-      header('content-transfer-encoding') === 'quoted-printable'
-        ? body
-            .replaceAll('=\r\n', '')
-            .replace(/=([\dA-F]{2})/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)))
-        : body,
-  };
-}
-
 /** `refusal` gives the SMTP code with which to turn an address away, if any. */
 export async function startInbox(refusal = (_address: string): number | undefined => undefined) {
-  const mails: Mail[] = [];
+  const mails: { to: string; mail: ParsedMail }[] = [];
   const server = new SMTPServer({
     disabledCommands: ['STARTTLS', 'AUTH'],
     disableReverseLookup: true,
@@ -71,8 +47,8 @@ export async function startInbox(refusal = (_address: string): number | undefine
       done(responseCode && Object.assign(new Error('Not accepted'), { responseCode }));
     },
     onData(stream, { envelope }, done) {
-      void text(stream).then((raw) => {
-        mails.push(parseMail(envelope.rcptTo[0].address, raw));
+      void simpleParser(stream, { keepCidLinks: true }).then((mail) => {
+        mails.push({ to: envelope.rcptTo[0].address, mail });
         done();
       });
     },
@@ -82,7 +58,7 @@ export async function startInbox(refusal = (_address: string): number | undefine
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `smtp://127.0.0.1:${server.server.address().port}`,
-    mailTo: (address: string) => mails.filter(({ to }) => to === address),
+    mailTo: (address: string) => mails.filter(({ to }) => to === address).map(({ mail }) => mail),
     close: () => new Promise((resolve) => server.close(resolve)),
   };
 }

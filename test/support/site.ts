@@ -1,8 +1,7 @@
-import type { ServerResponse } from 'node:http';
 import { Webhook } from 'standardwebhooks';
 import { type Alert, HOUR, MINUTE } from '#domain';
-import type { Api } from './api.js';
-import { startReceiver } from './receivers.js';
+import { type Api, until } from './api.js';
+import { type Answer, startReceiver } from './receivers.js';
 
 export const CADENCE_MS = 15 * MINUTE;
 const CALM_READINGS = 200;
@@ -39,22 +38,45 @@ export class Site {
     return this.api.post('rules', this.rule(fields));
   }
 
-  /** A webhook subscriber with a receiver of its own. */
-  async subscribe(match: object = {}, answer?: (response: ServerResponse, nth: number) => unknown) {
+  /** A webhook subscriber with a receiver of its own. `token` makes it someone's. */
+  async subscribe(
+    match: object = {},
+    {
+      answer,
+      token,
+      ...settings
+    }: { answer?: Answer; token?: string; [name: string]: unknown } = {},
+  ) {
     const { url, requests, close } = await startReceiver(answer);
     this.closers.push(close);
-    const { id, secret } = await this.api.post('subscriptions', {
+    const body = {
       match: { tags: { site: this.name }, ...match },
       channel: { type: 'webhook', url },
-    });
+      groupWait: '1s',
+      ...settings,
+    };
+    const created = await this.api.send('POST', 'subscriptions', { body, token });
+    if (created.status !== 201) throw new Error(created.body.detail);
+    const { id, secret } = created.body;
     // Reading a message checks its signature.
     const bodies = () =>
       requests.map(({ raw, headers }) => new Webhook(secret).verify(raw, headers) as never);
+    /** A line for each alert. */
     const heard = (): string[] =>
-      bodies().map(({ status, commonLabels: { station, verdict } }) =>
-        [status, verdict, station].join(' '),
+      bodies().flatMap(({ alerts }) =>
+        alerts.map(({ status, labels }) => `${status} ${labels.verdict} ${labels.station}`),
       );
-    return { id, requests, bodies, heard };
+    /** A line for each message. */
+    const messages = (): string[] =>
+      bodies().map(({ alerts }) =>
+        alerts
+          .map(({ annotations, labels }) => `${annotations.notice} ${labels.station}`)
+          .sort()
+          .join(', '),
+      );
+    const awaitMessages = (count: number) =>
+      until(`message ${count} to ${this.name}`, () => requests.length >= count);
+    return { id, requests, bodies, heard, messages, awaitMessages };
   }
 
   /** Imports readings that end just before the first live one. */
@@ -92,6 +114,19 @@ export class Site {
   async alerts(): Promise<Alert[]> {
     const { alerts } = (await this.api.get('alerts')) as { alerts: Alert[] };
     return alerts.filter(({ tags }) => tags.site === this.name).reverse();
+  }
+
+  /** The site's `nth` alert, once there is one. */
+  alert(nth = 1): Promise<Alert> {
+    return until(`alert ${nth} of ${this.name}`, async () => (await this.alerts())[nth - 1]);
+  }
+
+  /** One reading of each station, at the present time. */
+  async now(value: number, ...stations: string[]): Promise<void> {
+    const lines = stations.map(
+      (station) => `turbidity,site=${this.name},station=${station} value=${value}`,
+    );
+    await this.api.post('/write', lines.join('\n'));
   }
 
   close(): void {
