@@ -174,9 +174,9 @@ describe.skipIf(!hasMariadb())('migrate from MariaDB', () => {
   it('resumes after a kill, and notifies nobody', async () => {
     await api.post('rules', { name: 'stale air', select: { metric: 'co2' }, when: { above: 0 } });
     await create('co2', 'TIMESTAMP');
-    const start = Math.floor(Date.now() / 1000) - 200_000;
+    const start = Math.floor(Date.now() / 1000) - 600_000;
     await maria.sql(
-      `INSERT INTO co2 SELECT seq, FROM_UNIXTIME(${start} + seq), seq, 1 FROM seq_1_to_200000`,
+      `INSERT INTO co2 SELECT seq, FROM_UNIXTIME(${start} + seq), seq, 1 FROM seq_1_to_600000`,
     );
     await saveMapping('co2');
     const child = spawn(process.execPath, [BIN, 'migrate', 'co2.yaml'], {
@@ -192,12 +192,12 @@ describe.skipIf(!hasMariadb())('migrate from MariaDB', () => {
     await closed;
 
     const { copied, total } = await json('migrate co2.yaml');
-    expect(copied).toBeLessThan(200_000);
+    expect(copied).toBeLessThan(600_000);
     expect(total).toMatchObject({
-      sourceRows: 200_000,
-      rows: 200_000,
+      sourceRows: 600_000,
+      rows: 600_000,
       repeated: 0,
-      stored: 200_000,
+      stored: 600_000,
     });
     const { t, v } = (await api.readings('co2'))!;
     expect(t.every((time, i) => time === 1000 * (start + i + 1) && v[i] === i + 1)).toBe(true);

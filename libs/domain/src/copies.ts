@@ -30,14 +30,21 @@ export const copyCheckSchema = copyProgressSchema.extend({
 });
 export type CopyCheck = z.output<typeof copyCheckSchema>;
 
-/** Checked in one loop, as a schema for each number is slow. */
-const numbers = (what: string, test: (item: unknown) => boolean) =>
-  z.custom<number[]>(
-    (list) => Array.isArray(list) && list.every(test),
-    `must be a list of ${what}`,
-  );
-const isTime = (t: unknown) =>
-  Number.isInteger(t) && Number(t) >= MIN_TIME && Number(t) <= MAX_TIME;
+/** Numbers as little-endian doubles in base64, which is several times quicker to write and read than JSON. */
+export function packNumbers(numbers: number[]): string {
+  return Buffer.from(Float64Array.from(numbers).buffer).toString('base64');
+}
+
+const packedNumbers = (what: string, test: (number: number) => boolean) =>
+  z
+    .string()
+    .transform((text) => new Uint8Array(Buffer.from(text, 'base64')).buffer)
+    .transform((bytes) => new Float64Array(bytes.byteLength % 8 === 0 ? bytes : new ArrayBuffer(0)))
+    .refine(
+      (numbers) => numbers.length > 0 && numbers.every(test),
+      `must be ${what}, as doubles in base64`,
+    );
+const isTime = (t: number) => Number.isInteger(t) && t >= MIN_TIME && t <= MAX_TIME;
 
 export const copyPageSchema = z.strictObject({
   after: textSchema.nullable(),
@@ -50,10 +57,10 @@ export const copyPageSchema = z.strictObject({
       .strictObject({
         metric: z.string(),
         tags: tagsSchema,
-        t: numbers('epoch milliseconds', isTime),
-        v: numbers('finite numbers', Number.isFinite),
+        t: packedNumbers('epoch milliseconds', isTime),
+        v: packedNumbers('finite numbers', Number.isFinite),
       })
-      .refine(({ t, v }) => t.length === v.length && t.length > 0, 'needs a value for each time'),
+      .refine(({ t, v }) => t.length === v.length, 'needs a value for each time'),
   ),
 });
 export type CopyPage = z.output<typeof copyPageSchema>;

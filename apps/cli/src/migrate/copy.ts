@@ -1,6 +1,6 @@
 // Copies one table: reads it in order of id, sends it a page at a time, and checks the counts.
 import { createHash } from 'node:crypto';
-import type { CopyCheck, CopyProgress, CopyStart } from '#domain';
+import { type CopyCheck, type CopyStart, packNumbers } from '#domain';
 import type { Client } from '../client.js';
 import { count } from '../output.js';
 import type { Cell, OldDatabase } from './database.js';
@@ -8,7 +8,7 @@ import { loadIdentities } from './identities.js';
 import type { TableMapping } from './mapping.js';
 import { PageMaker, type Unmapped } from './pages.js';
 
-const PAGE_ROWS = 50_000;
+const ROWS_PER_QUERY = 10_000;
 
 export interface CopyOptions {
   restart?: boolean;
@@ -57,9 +57,10 @@ export class TableCopy {
   /** The series that the first rows make. */
   async preview() {
     const rows = await this.rowsAfter(null);
+    this.maker.add(rows);
     return {
       rows: rows.length,
-      series: this.maker.page(rows).series,
+      series: this.maker.take().series,
       unmapped: this.maker.unmapped,
     };
   }
@@ -85,17 +86,34 @@ export class TableCopy {
 
     let after = start.lastId;
     let rows = await this.rowsAfter(after);
-    let sending: Promise<CopyProgress> = Promise.resolve(start);
-    while (rows.length > 0) {
+    let sending: Promise<unknown> = Promise.resolve();
+    for (let read = start.rows; rows.length > 0;) {
       const lastId = String(rows[rows.length - 1][0]);
-      // The old database finds the next page, and the server stores the last, while this one is made.
+      // The old database finds the next rows, and the server stores the last page, meanwhile.
       const next = this.rowsAfter(lastId);
       next.catch(() => {});
-      const page = { after, lastId, unit, overwrite, ...this.maker.page(rows) };
-      onProgress(shareOf(after), (await sending).rows);
-      sending = client.post<CopyProgress>(`copies/${start.id}/pages`, page);
+      this.maker.add(rows);
+      onProgress(shareOf(lastId), (read += rows.length));
+      rows = await next;
+      if (rows.length > 0 && !this.maker.isFull) continue;
+
+      const { series, unmapped } = this.maker.take();
+      const packed = series.map((one) => ({
+        ...one,
+        t: packNumbers(one.t),
+        v: packNumbers(one.v),
+      }));
+      await sending;
+      sending = client.post(`copies/${start.id}/pages`, {
+        after,
+        lastId,
+        unit,
+        overwrite,
+        unmapped,
+        series: packed,
+      });
       sending.catch(() => {});
-      [after, rows] = [lastId, await next];
+      after = lastId;
     }
     await sending;
 
@@ -123,7 +141,9 @@ export class TableCopy {
     const { db, id } = this;
     const where = lastId === null ? `${id} IS NOT NULL` : `${id} > ${db.literal(lastId)}`;
     return (
-      await db.query(`${selectFrom(db, this.table)} WHERE ${where} ORDER BY 1 LIMIT ${PAGE_ROWS}`)
+      await db.query(
+        `${selectFrom(db, this.table)} WHERE ${where} ORDER BY 1 LIMIT ${ROWS_PER_QUERY}`,
+      )
     ).rows;
   }
 

@@ -1,19 +1,13 @@
 // Turns rows of (id, time, value, identity) into pages of readings.
-import {
-  type CopyPage,
-  type CopyStart,
-  InputError,
-  MAX_TIME,
-  MIN_TIME,
-  type Tags,
-  keyOf,
-  quote,
-} from '#domain';
+import { type CopyStart, InputError, MAX_TIME, MIN_TIME, type Tags, keyOf, quote } from '#domain';
 import { DECIMAL, Refusal, StampParser, Timeline, Zone, causeOf, parseEpoch } from '#formats';
 import type { Cell, Result } from './database.js';
 import type { TagsOf } from './identities.js';
 import type { TableMapping } from './mapping.js';
 
+/** Large pages make full blocks. These keep one below the limit of a request. */
+const PAGE_ROWS = 250_000;
+const PAGE_SERIES = 20_000;
 const MAX_CAUSES = 50;
 const IDS_PER_CAUSE = 5;
 const NO_ZONE =
@@ -37,6 +31,9 @@ export class PageMaker {
   private readonly sensors = new Map<Cell, Sensor | Refusal>();
   private readonly stamps: StampParser;
   private readonly zone?: Zone;
+  private readonly filled: Sensor[] = [];
+  private rows = 0;
+  private unmappedRows = 0;
   private lastTimes = new Map<string, number>();
 
   /** Throws if the mapping leaves the meaning of the times open. */
@@ -65,27 +62,36 @@ export class PageMaker {
     this.lastTimes = new Map(series.map((one) => [keyOf(one), one.last]));
   }
 
-  page(rows: Cell[][]): Pick<CopyPage, 'series' | 'unmapped'> {
-    const filled: Sensor[] = [];
-    let unmapped = 0;
+  add(rows: Cell[][]): void {
     for (const row of rows) {
       try {
         const sensor = this.sensorOf(row[3] ?? null);
         const t = this.timeOf(row[1], sensor);
         const v = this.valueOf(row[2]);
-        if (sensor.t.push(t) === 1) filled.push(sensor);
+        if (sensor.t.push(t) === 1) this.filled.push(sensor);
         sensor.v.push(v);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        unmapped++;
+        this.unmappedRows++;
         this.note(error.cause, String(row[0]));
       }
     }
+    this.rows += rows.length;
+  }
+
+  get isFull(): boolean {
+    return this.rows >= PAGE_ROWS || this.filled.length >= PAGE_SERIES;
+  }
+
+  /** What was added since the last call. */
+  take() {
     const { metric } = this.table;
-    return {
-      series: filled.map(({ tags, t, v }) => ({ metric, tags, t: t.splice(0), v: v.splice(0) })),
-      unmapped,
-    };
+    const series = this.filled
+      .splice(0)
+      .map(({ tags, t, v }) => ({ metric, tags, t: t.splice(0), v: v.splice(0) }));
+    const unmapped = this.unmappedRows;
+    this.rows = this.unmappedRows = 0;
+    return { series, unmapped };
   }
 
   private note(given: string, id: string): void {

@@ -1,8 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { type Batch, InputError } from '#domain';
 import { Logger } from '#platform';
 import { Database, type PlacedBatch, StagedImport } from '#storage';
 import { Ingest } from '../readings/ingest.js';
+
+// V8 sees a file's first rows being kept as a sample, and would then allocate all later rows as
+// long-lived, which doubles an import's time and memory.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 /** Each takes memory, and can hold a database connection for long; live writes must keep theirs. */
 const IMPORTS_AT_ONCE = 6;

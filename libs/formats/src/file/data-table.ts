@@ -9,6 +9,9 @@ import { located } from './refusals.js';
 import { SEPARATORS, type Row, clean, filledCells, rowsOf, sampleRows } from './rows.js';
 import { FileText } from './text.js';
 
+/** `cells` are as written, header first, so that the table can be written back unchanged. */
+type TableText = { format: 'arff' } | { format: 'csv'; separator: string; cells: string[][] };
+
 const MISSING = new MissingMarks(['?', 'nan', 'null', 'na', 'n/a']);
 
 /** The separator that gives most rows the header's width. */
@@ -48,7 +51,7 @@ function readColumn(name: string, at: number, rows: Row[]): [Attribute, Datum[]]
 }
 
 /** Reads all of an ARFF file, or of delimited text whose first row is its header, into memory. */
-export async function readDataTable(bytes: Bytes): Promise<DataTable & { format: 'arff' | 'csv' }> {
+export async function readDataTable(bytes: Bytes): Promise<DataTable & TableText> {
   const text = new FileText(bytes);
   const head = await text.head();
   if (isArff(head)) {
@@ -56,8 +59,9 @@ export async function readDataTable(bytes: Bytes): Promise<DataTable & { format:
     for await (const piece of text.read()) whole += piece;
     return { format: 'arff', ...parseArff(whole) };
   }
+  const separator = findSeparator(head);
   const pages: Row[][] = [];
-  for await (const page of rowsOf(text.read(), findSeparator(head))) pages.push(page);
+  for await (const page of rowsOf(text.read(), separator)) pages.push(page);
   const [header, ...rows] = pages.flat().filter(isContent);
   if (rows.length === 0) throw new InputError('the file needs a header row and rows below it');
   const names = uniqueNames(header.cells.map((cell, at) => nameOf(cell) || `column ${at + 1}`));
@@ -69,6 +73,8 @@ export async function readDataTable(bytes: Bytes): Promise<DataTable & { format:
   const columns = names.map((name, at) => readColumn(name, at, rows));
   return {
     format: 'csv',
+    separator,
+    cells: [header, ...rows].map((row) => row.cells),
     relation: 'table',
     attributes: columns.map(([attribute]) => attribute),
     rows: rows.map((_, i) => columns.map(([, data]) => data[i])),

@@ -1,5 +1,3 @@
-import { encodingExists, getDecoder } from 'iconv-lite';
-import { detect } from 'jschardet';
 import { InputError, LIMITS, quote } from '#domain';
 import { type Bytes, PIECE_BYTES, evenPieces } from './bytes.js';
 import { lineTooLong } from './refusals.js';
@@ -9,7 +7,10 @@ const HEAD_LINES = 500;
 const PEEK_LENGTH = 64 * 1024 * 1024;
 const ENCODINGS = ['UTF-8', 'UTF-16', 'UTF-16LE', 'UTF-16BE', 'windows-1252'];
 
-function decoderFor(start: Uint8Array, given?: string) {
+async function decoderFor(start: Uint8Array, given?: string) {
+  // Both are large, and only imports need them.
+  const { detect } = await import('jschardet');
+  const { encodingExists, getDecoder } = await import('iconv-lite');
   const name = given ?? detect(start, { detectEncodings: ENCODINGS }).encoding;
   if (name === null) {
     throw new InputError(
@@ -26,7 +27,7 @@ async function* decode(bytes: Bytes, encoding?: string) {
   let decoder;
   let afterReturn = false;
   for await (const piece of evenPieces(bytes)) {
-    decoder ??= decoderFor(piece, encoding);
+    decoder ??= await decoderFor(piece, encoding);
     const text = decoder.write(piece) + (piece.length < PIECE_BYTES ? (decoder.end() ?? '') : '');
     yield (afterReturn && text[0] === '\n' ? text.slice(1) : text).replace(/\r\n?/g, '\n');
     afterReturn = text.endsWith('\r');

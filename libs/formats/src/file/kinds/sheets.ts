@@ -1,6 +1,5 @@
 // Turns an xlsx workbook into text. The library holds all of it in memory, so servers call this in a worker.
 import Papa from 'papaparse';
-import readWorkbook from 'read-excel-file/node';
 
 export interface Sheet {
   name: string;
@@ -36,6 +35,7 @@ function textOf(cell: unknown, rounding: number): unknown {
 }
 
 export async function sheetsOf(file: Uint8Array): Promise<Sheet[]> {
+  const { default: readWorkbook } = await import('read-excel-file/node');
   const sheets = await readWorkbook(Buffer.from(file.buffer, file.byteOffset, file.length));
   return sheets.map(({ sheet, data }) => {
     const rounding = findRounding(data);

@@ -22,6 +22,10 @@ function parseTags(text: string): Tags {
 interface Entry {
   source: Source;
   series: FileSeries[];
+  /** The cells that name it. */
+  keys: string[];
+  /** The one that followed last time. Rows repeat their order, so it is tried first. */
+  next?: Entry;
 }
 
 /** Reads the data rows below one header. */
@@ -30,7 +34,7 @@ export class Block {
   private readonly labels: Labels;
   private readonly keyPositions: number[];
   private readonly byKey = new Map<string, Entry>();
-  private last?: { cells: string[]; entry: Entry };
+  private last?: Entry;
   private readonly row: Float64Array;
   private shortRows = 0;
   private firstShortLine = 0;
@@ -174,25 +178,35 @@ export class Block {
 
   private entryOf(cells: string[]): Entry {
     const { last, keyPositions } = this;
-    let isSame = last !== undefined;
-    for (const at of keyPositions) isSame &&= cells[at] === last!.cells[at];
-    if (isSame) return last!.entry;
+    const expected = last?.next;
+    let isExpected = expected !== undefined;
+    for (let i = 0; isExpected && i < keyPositions.length; i++) {
+      isExpected = cells[keyPositions[i]] === expected!.keys[i];
+    }
+    if (isExpected) return (this.last = expected!);
 
     let key = '';
     for (const at of keyPositions) key += `${cells[at]}\0`;
     let entry = this.byKey.get(key);
-    if (!entry) {
-      const { tags, series, allTags } = this.columns;
-      const name = series === undefined ? undefined : this.textOf(cells[series]);
-      if (name === '') throw new Refusal('the row has no series name');
-      const pairs = tags.map(({ name, at }) => [name, nameOf(cells[at])] as const);
-      const own = Object.fromEntries(pairs.filter(([, value]) => value !== ''));
-      const packed = allTags === undefined ? {} : parseTags(cells[allTags] ?? '');
-      entry = { source: this.sources.get(name, { ...packed, ...own }, this.times), series: [] };
-      this.byKey.set(structuredClone(key), entry);
-    }
-    this.last = { cells, entry };
-    return entry;
+    // Copies, because a slice of text keeps the whole piece that it was cut from in memory.
+    if (!entry) this.byKey.set(structuredClone(key), (entry = this.newEntry(cells)));
+    if (last) last.next = entry;
+    return (this.last = entry);
+  }
+
+  private newEntry(cells: string[]): Entry {
+    const { tags, series, allTags } = this.columns;
+    const name = series === undefined ? undefined : this.textOf(cells[series]);
+    if (name === '') throw new Refusal('the row has no series name');
+    const pairs = tags.map(({ name, at }) => [name, nameOf(cells[at])] as const);
+    const own = Object.fromEntries(pairs.filter(([, value]) => value !== ''));
+    const packed = allTags === undefined ? {} : parseTags(cells[allTags] ?? '');
+    return {
+      source: this.sources.get(name, { ...packed, ...own }, this.times),
+      series: [],
+      keys: structuredClone(this.keyPositions.map((at) => cells[at])),
+      next: undefined,
+    };
   }
 
   private newSeries({ name, tags }: Source, { isMain, column, unit }: Value): FileSeries {

@@ -48,6 +48,7 @@ export class StampParser {
   wall = 0;
   /** Milliseconds east of UTC, or NaN when the text does not say. */
   offset = NaN;
+  private last?: string;
   private date = '';
   private midnight = 0;
   /** The last text's characters, with where its `hh:mm:ss` starts and its fraction ends. */
@@ -59,7 +60,12 @@ export class StampParser {
 
   /** False when the text is not spelled like a time. Throws a `Refusal` for one that does not exist. */
   parse(text: string): boolean {
-    if (this.parseLikeLast(text)) return true;
+    if (text !== this.last && !this.parseLikeLast(text) && !this.parseAny(text)) return false;
+    this.last = text;
+    return true;
+  }
+
+  private parseAny(text: string): boolean {
     const match = matchStamp(text);
     if (!match) return false;
     const [, date, hours = '0', minutes = '0', seconds, fraction = '', half, zone] = match;
@@ -80,11 +86,11 @@ export class StampParser {
     this.wall = this.midnight + clock;
     this.offset = offset;
 
-    const clockAt = seconds && !half ? text.indexOf(`${hours}:${minutes}:${seconds}`) : -1;
+    const clockAt = half ? -1 : text.indexOf(`${hours}:${minutes}${seconds ? `:${seconds}` : ''}`);
     if (clockAt > 0 && hours.length === 2) {
       this.template = Array.from(text, (char) => char.charCodeAt(0));
       this.clockAt = clockAt;
-      this.clockEnd = clockAt + 8 + (fraction ? fraction.length + 1 : 0);
+      this.clockEnd = clockAt + (seconds ? 8 : 5) + (fraction ? fraction.length + 1 : 0);
     }
     return true;
   }
@@ -100,7 +106,7 @@ export class StampParser {
     }
     const hour = pairAt(text, clockAt);
     const minute = pairAt(text, clockAt + 3);
-    const second = pairAt(text, clockAt + 6);
+    const second = clockEnd > clockAt + 5 ? pairAt(text, clockAt + 6) : 0;
     if (hour > 23 || minute > 59 || second > 59) return false;
     this.wall = this.midnight + hour * HOUR + minute * MINUTE + second * SECOND;
     for (let i = clockAt + 9, scale = 100; i < clockEnd && scale >= 1; i++, scale /= 10) {
