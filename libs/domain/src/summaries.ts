@@ -34,50 +34,62 @@ export const SUMMARY_COLUMNS = ['t', 'count', 'sum', 'min', 'max'] as const;
 /** The buckets that hold readings, in time order. */
 export type Summaries<Column = Float64Array> = Record<(typeof SUMMARY_COLUMNS)[number], Column>;
 
+export function makeSummaries<Column>(
+  column: (name: keyof Summaries) => Column,
+): Summaries<Column> {
+  const [t, count, sum, min, max] = SUMMARY_COLUMNS.map(column);
+  return { t, count, sum, min, max };
+}
+
+export interface SummaryGrid extends Grid {
+  /** Without this, which costs more than the rest, `min` and `max` mean nothing. */
+  extremes: boolean;
+}
+
+function total(values: Float64Array, start: number, stop: number): number {
+  let sum = 0;
+  for (let i = start; i < stop; i++) sum += values[i];
+  return sum;
+}
+
 /** Takes readings, and summaries that each lie within one bucket, in time order. */
 export class Summarizer {
-  private readonly all: Summaries<number[]> = { t: [], count: [], sum: [], min: [], max: [] };
+  private readonly all = makeSummaries((): number[] => []);
   /** Of the last bucket. */
   private end = -Infinity;
 
-  constructor(private readonly grid: Grid) {}
+  constructor(private readonly grid: SummaryGrid) {}
 
   get length(): number {
     return this.all.t.length;
   }
 
   addReadings({ t, v }: Readings): void {
-    for (let start = 0, stop; start < t.length; start = stop) {
-      const bucket = this.bucketAt(t[start]);
-      stop = firstAtOrAfter(t, this.end);
-      let sum = 0;
-      let min = v[start];
-      let max = min;
-      for (let i = start; i < stop; i++) {
-        const value = v[i];
-        sum += value;
-        if (value < min) min = value;
-        if (value > max) max = value;
-      }
-      this.merge(bucket, stop - start, sum, min, max);
-    }
+    this.addSummaries({ t, count: undefined, sum: v, min: v, max: v });
   }
 
-  addSummaries({ t, count, sum, min, max }: Summaries<ArrayLike<number>>): void {
-    for (let i = 0; i < t.length; i++)
-      this.merge(this.bucketAt(t[i]), count[i], sum[i], min[i], max[i]);
+  /** With no counts, each stands for one reading. */
+  addSummaries({ t, count, sum, min, max }: Omit<Summaries, 'count'> & Partial<Summaries>): void {
+    const { all } = this;
+    for (let start = 0, stop; start < t.length; start = stop) {
+      const bucket = this.bucketAt(t[start]);
+      stop = t[start + 1] < this.end ? firstAtOrAfter(t, this.end) : start + 1;
+      all.count[bucket] += count ? total(count, start, stop) : stop - start;
+      all.sum[bucket] += total(sum, start, stop);
+      if (!this.grid.extremes) continue;
+      let [least, most] = [all.min[bucket], all.max[bucket]];
+      for (let i = start; i < stop; i++) {
+        least = Math.min(least, min[i]);
+        most = Math.max(most, max[i]);
+      }
+      all.min[bucket] = least;
+      all.max[bucket] = most;
+    }
   }
 
   /** Each bucket has the time of its start. */
   finish(): Summaries {
-    const { t, count, sum, min, max } = this.all;
-    return {
-      t: new Float64Array(t),
-      count: new Float64Array(count),
-      sum: new Float64Array(sum),
-      min: new Float64Array(min),
-      max: new Float64Array(max),
-    };
+    return makeSummaries((name) => new Float64Array(this.all[name]));
   }
 
   private bucketAt(time: number): number {
@@ -92,13 +104,5 @@ export class Summarizer {
       max.push(-Infinity);
     }
     return t.length - 1;
-  }
-
-  private merge(bucket: number, count: number, sum: number, min: number, max: number): void {
-    const { all } = this;
-    all.count[bucket] += count;
-    all.sum[bucket] += sum;
-    if (min < all.min[bucket]) all.min[bucket] = min;
-    if (max > all.max[bucket]) all.max[bucket] = max;
   }
 }

@@ -13,9 +13,11 @@ export interface BlockData {
   vals: Buffer;
 }
 
-export function decodeBlock({ count, times, vals }: BlockData): Readings {
-  return { t: decodeColumn(times, count), v: decodeColumn(vals, count) };
+export function decodeBlockInto({ count, times, vals }: BlockData, room?: Readings): Readings {
+  return { t: decodeColumn(times, count, room?.t), v: decodeColumn(vals, count, room?.v) };
 }
+
+export const decodeBlock = (block: BlockData) => decodeBlockInto(block);
 
 const RANGES = rowSet('r', {
   id: 'int4',

@@ -1,6 +1,13 @@
 // A block's outline sums it up by hours, or by another grain, for a twelfth of its size or so.
 // Downsampling to a multiple of the grain then needs none of its readings.
-import { GRAINS, type Readings, SUMMARY_COLUMNS, type Summaries, Summarizer } from '#domain';
+import {
+  GRAINS,
+  type Readings,
+  SUMMARY_COLUMNS,
+  type Summaries,
+  Summarizer,
+  makeSummaries,
+} from '#domain';
 import { decodeColumn, encodeColumn } from '../codec/column.js';
 
 const LEAST_READINGS = 1024;
@@ -24,7 +31,7 @@ export function encodeOutline(readings: Readings): { grain: number | null; outli
   const grain = GRAINS.find((size) => size >= READINGS_PER_BUCKET * spacing);
   if (!grain) return NO_OUTLINE;
 
-  const summarizer = new Summarizer({ step: grain, origin: 0 });
+  const summarizer = new Summarizer({ step: grain, origin: 0, extremes: true });
   summarizer.addReadings(readings);
   const all = summarizer.finish();
   all.sum = all.sum.map((sum, i) =>
@@ -36,13 +43,16 @@ export function encodeOutline(readings: Readings): { grain: number | null; outli
   return { grain, outline: Buffer.concat([head, ...columns]) };
 }
 
-export function decodeOutline(outline: Buffer): Summaries {
+/** Decodes into `room`. Without `extremes`, the minima and maxima are left as they were there. */
+export function decodeOutline(outline: Buffer, room: Summaries, extremes: boolean): Summaries {
+  const buckets = outline.readUInt16BE(0);
   let at = 2 + 2 * SUMMARY_COLUMNS.length;
-  const [t, count, sum, min, max] = SUMMARY_COLUMNS.map((_, i) =>
-    decodeColumn(
-      outline.subarray(at, (at += outline.readUInt16BE(2 + 2 * i))),
-      outline.readUInt16BE(0),
-    ),
-  );
-  return { t, count, sum, min, max };
+  return makeSummaries((name) => {
+    if (!extremes && (name === 'min' || name === 'max')) return room[name];
+    const data = outline.subarray(
+      at,
+      (at += outline.readUInt16BE(2 + 2 * SUMMARY_COLUMNS.indexOf(name))),
+    );
+    return decodeColumn(data, buckets, room[name]);
+  });
 }

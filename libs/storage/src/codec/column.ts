@@ -41,7 +41,7 @@ function writeWhole(out: Buffer, at: number, n: number): number {
   return at;
 }
 
-function readWhole(data: Buffer, at: number, bytes: number): number {
+function readWhole(data: Uint8Array, at: number, bytes: number): number {
   let n = 0;
   for (let i = bytes - 1; i >= 0; i--) n = n * 256 + data[at + i];
   return unzigzag(n);
@@ -120,9 +120,25 @@ export function encodeColumn(values: Float64Array, seekable = false): Buffer {
   return Buffer.from(out.subarray(0, at));
 }
 
-export function decodeColumn(data: Buffer, count: number): Float64Array {
+const DAMAGED = 'Stored readings are damaged: wrong length';
+let padded = new Uint8Array(0);
+let view = new DataView(padded.buffer);
+
+/** Up to `PART_BITS` bits of the column being decoded. */
+const bitsAt = (bits: DataView, at: number, bit: number, mask: number) =>
+  (bits.getInt32(at + (bit >> 3), true) >> (bit & 7)) & mask;
+
+/** Given `room`, it decodes into that: finding new room takes longer than decoding a short column. */
+export function decodeColumn(data: Uint8Array, count: number, room?: Float64Array): Float64Array {
   if (data[0] !== VERSION) throw new Error(`Stored readings have unknown encoding ${data[0]}`);
-  const values = new Float64Array(count);
+  // Bits are read four bytes at a time, which may reach past the end.
+  if (padded.length < data.length + 4) {
+    padded = new Uint8Array(2 * data.length + 4);
+    view = new DataView(padded.buffer);
+  }
+  padded.set(data);
+  const bits = view;
+  const values = room?.subarray(0, count) ?? new Float64Array(count);
   let at = 1;
   let scale = 1;
   let previous = 0;
@@ -138,37 +154,31 @@ export function decodeColumn(data: Buffer, count: number): Float64Array {
       at += 2 + previousBytes + stepBytes;
     }
     const width = data[at++];
-    let bits = 0;
-    let held = 0;
+    const size = ((end - start) * (width === RAW ? 64 : width) + 7) >> 3;
+    if (!(at + size <= data.length)) throw new Error(DAMAGED);
     if (width === RAW) {
-      for (let i = start; i < end; i++, at += 8) values[i] = data.readDoubleBE(at);
-    } else if (width === 0 && scale === 1) {
-      for (let i = start; i < end; i++) values[i] = previous += step;
+      for (let i = start; i < end; i++) values[i] = bits.getFloat64(at + 8 * (i - start));
+    } else if (width === 0) {
+      if (scale === 1) for (let i = start; i < end; i++) values[i] = previous += step;
+      else for (let i = start; i < end; i++) values[i] = (previous += step) / scale;
     } else if (width <= PART_BITS) {
       const mask = (1 << width) - 1;
-      for (let i = start; i < end; i++) {
-        for (; held < width; held += 8) bits |= data[at++] << held;
-        const n = bits & mask;
-        bits >>>= width;
-        held -= width;
-        previous += step + ((n >>> 1) ^ -(n & 1));
+      for (let i = start, bit = 0; i < end; i++, bit += width) {
+        const n = bitsAt(bits, at, bit, mask);
+        previous += step + ((n >> 1) ^ ((n << 31) >> 31));
         values[i] = previous / scale;
       }
     } else {
-      for (let i = start; i < end; i++) {
+      for (let i = start, bit = 0; i < end; i++, bit += width) {
         let n = 0;
-        for (let left = width, weight = 1; left > 0; left -= PART_BITS, weight *= PART) {
-          const take = Math.min(left, PART_BITS);
-          for (; held < take; held += 8) bits |= data[at++] << held;
-          n += (bits & ((1 << take) - 1)) * weight;
-          bits >>>= take;
-          held -= take;
-        }
+        for (let done = 0, weight = 1; done < width; done += PART_BITS, weight *= PART)
+          n += bitsAt(bits, at, bit + done, (1 << Math.min(width - done, PART_BITS)) - 1) * weight;
         previous += step + unzigzag(n);
         values[i] = previous / scale;
       }
     }
+    at += size;
   }
-  if (at !== data.length) throw new Error('Stored readings are damaged: wrong length');
+  if (at !== data.length) throw new Error(DAMAGED);
   return values;
 }

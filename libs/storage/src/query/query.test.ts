@@ -90,7 +90,7 @@ it('sums up and counts as a plain map does, after any writes, packs and deletion
             { count: times.length, first: times[0] ?? null, last: times.at(-1) ?? null },
           ]);
 
-          const grid = { step: width, origin: 0 };
+          const grid = { step: width, origin: 0, extremes: true };
           const summarizer = new Summarizer(grid);
           for await (const { readings, summaries } of scanner.pieces(ranges, { grid })) {
             summarizer.addReadings(readings);
@@ -131,7 +131,7 @@ it('decodes no block for round buckets, and sums decimals exactly', async () => 
   const scanner = await Scanner.open(db, ranges);
   const sums = [];
   for await (const { readings, summaries } of scanner.pieces(ranges, {
-    grid: { step: HOUR, origin: 0 },
+    grid: { step: HOUR, origin: 0, extremes: true },
   })) {
     expect(readings.t).toHaveLength(0);
     sums.push(...Array.from(summaries?.sum ?? []));

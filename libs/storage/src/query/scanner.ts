@@ -1,19 +1,20 @@
 // Streams any number of readings in bounded memory: blocks and the unpacked log as one.
 import {
-  type Grid,
   NO_READINGS,
   type Readings,
   type Series,
   type SeriesRange,
   type SeriesReview,
   type Summaries,
+  type SummaryGrid,
   type TimeRange,
   UNREVIEWED,
   cleanReadings,
+  makeSummaries,
   mergeReadings,
   within,
 } from '#domain';
-import { decodeBlock } from '../blocks/blocks.js';
+import { BLOCK_READINGS, decodeBlockInto } from '../blocks/blocks.js';
 import { decodeOutline } from '../blocks/outline.js';
 import { packAll } from '../blocks/pack.js';
 import type { Database } from '../database.js';
@@ -28,8 +29,11 @@ const RANGES_AT_ONCE = 250;
 const UNPACKED_READINGS = 2_000_000;
 
 export interface ScanOptions {
-  /** Lets summaries stand in for the blocks that need not be decoded to fill these buckets. */
-  grid?: Grid;
+  /**
+   * Lets summaries stand in for the blocks that need not be decoded to fill these buckets. A piece
+   * then holds only until the next is asked for.
+   */
+  grid?: SummaryGrid;
   cleaned?: boolean;
   /** Look up the series' reviews even for raw values. */
   flags?: boolean;
@@ -41,13 +45,30 @@ export interface Piece {
   index: number;
   readings: Readings;
   /** They follow the readings. */
-  summaries?: Summaries<ArrayLike<number>>;
+  summaries?: Summaries;
   review: SeriesReview;
   isLast: boolean;
 }
 
 const spanOf = ({ t }: Readings): TimeRange[] =>
   t.length > 0 ? [{ from: t[0], to: t[t.length - 1] + 1 }] : [];
+
+type Contents = Pick<Piece, 'readings' | 'summaries'>;
+
+function decoderFor(grid: SummaryGrid | undefined): (block: PagedBlock) => Contents {
+  const room = grid && makeSummaries(() => new Float64Array(BLOCK_READINGS));
+  return (block) => {
+    const { count, outline, times, vals } = block;
+    if (times && vals)
+      return {
+        readings: decodeBlockInto({ count, times, vals }, room && { t: room.t, v: room.sum }),
+      };
+    const summaries = outline
+      ? decodeOutline(outline, room!, grid!.extremes)
+      : makeSummaries((name) => Float64Array.of(block[name === 't' ? 'first' : name]));
+    return { readings: NO_READINGS, summaries };
+  };
+}
 
 /** One range on its way through its blocks. */
 class Cursor {
@@ -72,20 +93,15 @@ class Cursor {
     );
   }
 
-  through({ first, last, count, sum, min, max, outline, times, vals }: PagedBlock): Piece {
-    const to = Math.min(last + 1, this.range.to);
-    if (times && vals) return this.advance(to, decodeBlock({ count, times, vals }));
-    const summaries = outline
-      ? decodeOutline(outline)
-      : { t: [first], count: [count], sum: [sum], min: [min], max: [max] };
-    return this.advance(to, NO_READINGS, summaries);
+  through(last: number, { readings, summaries }: Contents): Piece {
+    return this.advance(Math.min(last + 1, this.range.to), readings, summaries);
   }
 
   finish(): Piece {
     return { ...this.advance(this.range.to, NO_READINGS), isLast: true };
   }
 
-  private advance(to: number, packed: Readings, summaries?: Piece['summaries']): Piece {
+  private advance(to: number, packed: Readings, summaries?: Summaries): Piece {
     const { index, review } = this;
     const page = { from: this.at, to };
     this.at = to;
@@ -127,6 +143,7 @@ export class Scanner {
     { grid, cleaned = false, flags }: ScanOptions = {},
   ): AsyncGenerator<Piece> {
     const { db, pacer } = this;
+    const decode = decoderFor(grid);
     let index = 0;
     for (const chunk of chunks(ranges, RANGES_AT_ONCE)) {
       const reviews = cleaned || flags ? await reviewsOf(db, chunk) : [];
@@ -145,7 +162,7 @@ export class Scanner {
       for await (const page of blockPages(db, wanted, grid)) {
         for (const block of page) {
           while (finished < block.index) yield cursors[finished++].finish();
-          yield cursors[finished].through(block);
+          yield cursors[finished].through(block.last, decode(block));
           if (pacer.isDue) await pacer.rest();
         }
       }

@@ -16,6 +16,7 @@ import {
   checkPoints,
   isSummaryReducer,
   reduceSummaries,
+  summaryGridFor,
 } from './reducers.js';
 
 export interface Collector<Points = Readings> {
@@ -83,7 +84,7 @@ function collectValues(grid: Grid, reducer: ValueReducer): Collector {
 
 export function collectBuckets(grid: Grid, reducer: Reducer): Collector {
   if (!isSummaryReducer(reducer)) return collectValues(grid, reducer);
-  const collector = new SummaryCollector(grid);
+  const collector = new SummaryCollector(summaryGridFor(grid, reducer)!);
   return {
     add: (piece) => collector.add(piece),
     finish() {

@@ -15,7 +15,7 @@ import {
 import { type Scanner, rangesOf } from '#storage';
 import { collect, collectBuckets, collectReadings } from './collectors.js';
 import { Combiner } from './combiner.js';
-import { checkPoints, isSummaryReducer } from './reducers.js';
+import { checkPoints, summaryGridFor } from './reducers.js';
 import { type RateOfFall, fillBuckets, rates } from './transforms.js';
 
 /** A group with more points than this is read a second time, rather than held. */
@@ -39,7 +39,7 @@ export interface Result {
 
 async function* eachSeries(scanner: Scanner, series: Series[], plan: Plan) {
   const { downsample, rate, cleaned, flags } = plan;
-  const grid = downsample && isSummaryReducer(downsample.reducer) ? downsample.grid : undefined;
+  const grid = downsample && summaryGridFor(downsample.grid, downsample.reducer);
   const pieces = scanner.pieces(rangesOf(series, plan), { grid, cleaned, flags });
   const start = () =>
     downsample ? collectBuckets(downsample.grid, downsample.reducer) : collectReadings();

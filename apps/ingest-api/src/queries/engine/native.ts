@@ -1,7 +1,6 @@
 // Stillwell's own queries and charts, as plans for the engine.
 import {
   type ChartQuery,
-  type Grid,
   type Query,
   type Series,
   type SeriesReview,
@@ -104,7 +103,7 @@ export async function runChart(scanner: Scanner, series: Series[], query: ChartQ
   checkPoints(3 * series.length * query.points);
   const ranges = rangesOf(series, await closedRange(scanner, series, query));
   if (ranges.length === 0) return [];
-  const grid: Grid = { step: roundStep(ranges[0], query.points), origin: 0 };
+  const grid = { step: roundStep(ranges[0], query.points), origin: 0, extremes: true };
   const options = reviewOptions(query);
 
   const lines = [];
@@ -113,7 +112,10 @@ export async function runChart(scanner: Scanner, series: Series[], query: ChartQ
   for await (const { index, points, review } of collect(pieces, () => new SummaryCollector(grid))) {
     const { metric, tags, unit } = series[index];
     const { t, count, min, max } = points;
-    const v = reduceSummaries('avg', points);
+    // Rounding must not carry the mean of equal values outside their band.
+    const v = reduceSummaries('avg', points).map((mean, i) =>
+      Math.min(Math.max(mean, min[i]), max[i]),
+    );
     const step = grid.step as number | null;
     lines.push({ metric, tags, unit, step, t, v, min, max, flags: flagsIn(query, review) });
     if (t.length > 0 && count.reduce((sum, n) => sum + n) <= query.points) sparse.push(index);

@@ -1,6 +1,14 @@
 // Ways to make one value of many: a bucket's readings, or several series at one time.
 import { quantileSorted } from '#algorithms';
-import { InputError, QUERY_LIMITS, type Reducer, SUMMARY_REDUCERS, type Summaries } from '#domain';
+import {
+  type Grid,
+  InputError,
+  QUERY_LIMITS,
+  type Reducer,
+  SUMMARY_REDUCERS,
+  type Summaries,
+  type SummaryGrid,
+} from '#domain';
 
 type SummaryReducer = (typeof SUMMARY_REDUCERS)[number];
 export type ValueReducer = Exclude<Reducer, SummaryReducer>;
@@ -10,10 +18,13 @@ export const isSummaryReducer = (reducer: Reducer): reducer is SummaryReducer =>
 
 export function reduceSummaries(reducer: SummaryReducer, all: Summaries): Float64Array {
   if (reducer !== 'avg') return all[reducer];
-  const { sum, count, min, max } = all;
-  // Rounding must not carry the mean of equal values off them.
-  const mean = (total: number, i: number) => Math.min(Math.max(total / count[i], min[i]), max[i]);
-  return sum.map((total, i) => (Number.isFinite(total) ? mean(total, i) : NaN));
+  return all.sum.map((sum, i) => sum / all.count[i]);
+}
+
+/** The summaries that a reducer can work from, if any. */
+export function summaryGridFor(grid: Grid, reducer: Reducer): SummaryGrid | undefined {
+  const extremes = reducer === 'min' || reducer === 'max';
+  return isSummaryReducer(reducer) ? { ...grid, extremes } : undefined;
 }
 
 /** Of the population. */
