@@ -14,13 +14,17 @@ import {
   takeAutomaticScope,
 } from '#storage';
 
+/** Over many series, drawing samples is most of a ranking's cost. Findings do not depend on them. */
+const CROWD = { series: 1000, samples: 3 };
+
 function create(tx: Sql, body: object, scope: FreshSpan[]): Promise<ActiveRun> {
   const request = runRequestSchema.parse(body);
   return createRun(tx, request, analysisFor(request).stages.length, { scope });
 }
 
 async function createRound(tx: Sql, scope: FreshSpan[]): Promise<ActiveRun[]> {
-  const runs = [await create(tx, { kind: 'rank' }, scope)];
+  const samples = scope.length > CROWD.series ? CROWD.samples : undefined;
+  const runs = [await create(tx, { kind: 'rank', samples }, scope)];
   const models = await latestModels(tx);
   const fresh =
     models.length > 0

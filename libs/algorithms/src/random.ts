@@ -18,8 +18,9 @@ export function seededRandom(seed: string): () => number {
 
 /** `size` different positions below `count`, or all there are. Floyd's algorithm. */
 export function samplePositions(count: number, size: number, random: () => number): number[] {
+  if (count <= size) return [...Array(count).keys()];
   const chosen = new Set<number>();
-  for (let top = Math.max(count - size, 0); top < count; top++) {
+  for (let top = count - size; top < count; top++) {
     const position = Math.floor(random() * (top + 1));
     chosen.add(chosen.has(position) ? top : position);
   }

@@ -59,6 +59,19 @@ export class SampleScorer {
     return this.scale(sum / this.draws.length);
   }
 
+  /** A range where even a sampled row scores under `threshold`. Narrow, or empty, but quick to find. */
+  coreRange(threshold: number): [number, number] {
+    // At least one of a draw's two middle values is another row's.
+    let [low, high] = [Infinity, -Infinity];
+    for (const draw of this.draws) {
+      low = Math.min(low, draw[Math.max((draw.length >> 1) - 1, 0)]);
+      high = Math.max(high, draw[draw.length >> 1]);
+    }
+    const rounding = 1e-12 * Math.max(Math.abs(low), Math.abs(high));
+    const reach = 0.999 * threshold * this.spread - rounding;
+    return reach > 0 && reach < Infinity ? [high - reach, low + reach] : [Infinity, -Infinity];
+  }
+
   /** A wide range within `low` to `high`, where every score is under `threshold`. May be empty. */
   quietRange(low: number, high: number, threshold: number): [number, number] {
     const centre = this.draws[0][this.draws[0].length >> 1];

@@ -21,7 +21,7 @@ import { type SampledSeries, splitDraws } from './sampler.js';
 import { cutsIn } from './spans.js';
 import { TopRows } from './top-rows.js';
 
-/** Below this many readings, finding the range that needs no scoring costs more than it saves. */
+/** Below this many readings, finding the widest range that needs no scoring costs more than it saves. */
 const WORTH_PRUNING = 256;
 
 /** Readings that are scored in one go. The window also takes in those around them. */
@@ -57,33 +57,29 @@ export class Scoring {
     for (let i = firstAtOrAfter(position, start); i < position.length && position[i] < end; i++) {
       top.offer(series.number, t[i], v[i], scorer.scale(score[i]));
     }
+    const piece = (window: Stretch, own: Stretch, firstTime = -Infinity, bound = Infinity) => ({
+      index,
+      start: window.start,
+      end: window.end,
+      own,
+      series,
+      scorer,
+      firstTime,
+      bound,
+    });
     if (seeksFindings(request)) {
-      return Array.from(cutsIn(share, SCREEN_READINGS, index.count), (own) => ({
-        ...screenWindow(index, own),
-        series,
-        scorer,
-        firstTime: -Infinity,
-        bound: Infinity,
-      }));
+      const cuts = [...cutsIn(share, SCREEN_READINGS, index.count)];
+      return cuts.map((own) => piece(screenWindow(index, own), own));
     }
     const reach = reachOf(request);
     return blocksIn(index, start, end).map((block) => {
       const own = {
+        index,
         start: Math.max(block.start, start),
         end: Math.min(block.start + block.count, end),
       };
       const bound = reach === 0 ? scorer.bound(block.min, block.max) : Infinity;
-      const window = widen({ index, start: own.start, end: own.end }, reach);
-      return {
-        index,
-        start: window.start,
-        end: window.end,
-        own,
-        series,
-        scorer,
-        firstTime: block.first,
-        bound,
-      };
+      return piece(widen(own, reach), own, block.first, bound);
     });
   }
 
@@ -93,7 +89,7 @@ export class Scoring {
     const { t, v } = readings;
     const [skipped, stop] = [own.start - piece.start, own.end - piece.start];
     const xs = ranksResiduals(request) ? residuals(v, skipped, stop) : v.subarray(skipped, stop);
-    let [quietLow, quietHigh] = [Infinity, -Infinity];
+    let [quietLow, quietHigh] = scorer.coreRange(top.threshold);
     if (xs.length >= WORTH_PRUNING) {
       let [low, high] = [xs[0], xs[0]];
       for (let i = 1; i < xs.length; i++) {

@@ -114,12 +114,18 @@ async function* rankShort(
   scoring: Scoring,
   context: StepContext,
 ): AsyncGenerator<SampledSeries> {
-  const wholes = chosen.map((one) => ({ ...one, start: 0, end: one.index.count }));
+  const wholes = chosen.map(({ series, number, index }) => ({
+    series,
+    number,
+    index,
+    start: 0,
+    end: index.count,
+  }));
   for await (const page of readWindows(context, wholes)) {
     for (const [whole, readings] of page) {
       const sampler = new Sampler(request, whole.series, whole.number, whole.index);
       for (const position of sampler.positions) sampler.add(readings, position);
-      const sampled = sampler.finish();
+      const sampled = sampler.finish(scoring.top.threshold);
       scoring.score(scoring.plan(sampled, whole, true)[0], readings);
       yield sampled;
     }
@@ -159,7 +165,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
         .map(({ number, spread, rows }) => {
           const { metric, tags } = ranges[number - firstSeries].series;
           const sample =
-            request.samples === 1 ? Array.from(rows.t, (t, i) => ({ t, v: rows.v[i] })) : undefined;
+            request.samples === 1 ? rows.t.map((t, i) => ({ t, v: rows.v[i] })) : undefined;
           return { metric, tags, spread, sample };
         }),
     };

@@ -23,15 +23,17 @@ export interface SampledSeries {
   /** The scored quantity of each draw's rows: the draws end to end, each sorted. */
   draws: Float64Array;
   /** The sampled rows in time order. Only here is it known which draws hold each, so they are scored here. */
-  rows: Record<'position' | 't' | 'v' | 'score', Float64Array>;
+  rows: Record<'position' | 't' | 'v' | 'score', number[]>;
   spread: number;
 }
 
 /** One series while its sampled rows are being read. */
 export class Sampler {
-  /** Each draw's positions, and all of them together without repeats. All are sorted. */
-  private readonly draws: Float64Array[];
-  readonly positions: Float64Array;
+  /** The sampled rows' positions, rising, without repeats. */
+  readonly positions: number[] = [];
+  /** Every draw's rows in order, each as its position times the number of draws, plus its draw. */
+  private readonly picks: Float64Array;
+  private readonly isResidual: boolean;
   private readonly t: number[] = [];
   private readonly v: number[] = [];
   private readonly xs: number[] = [];
@@ -39,50 +41,62 @@ export class Sampler {
 
   constructor(
     private readonly request: RankRequest,
-    readonly series: SeriesName,
+    series: SeriesName,
     private readonly number: number,
     readonly index: SeriesIndex,
   ) {
-    const random = seededRandom(`${request.seed} ${keyOf(series)}`);
-    const drawn = Array.from({ length: request.samples }, () =>
-      samplePositions(index.count, request.sampleSize, random),
-    );
-    this.draws = drawn.map((draw) => new Float64Array(draw).sort());
-    this.positions = new Float64Array(new Set(drawn.flat())).sort();
+    const { samples, sampleSize, seed } = request;
+    const random = seededRandom(`${seed} ${keyOf(series)}`);
+    this.isResidual = ranksResiduals(request);
+    this.picks = new Float64Array(samples * Math.min(sampleSize, index.count));
+    for (let draw = 0, at = 0; draw < samples; draw++) {
+      for (const position of samplePositions(index.count, sampleSize, random))
+        this.picks[at++] = position * samples + draw;
+    }
+    this.picks.sort();
+    for (let at = 0, last = -1; at < this.picks.length; at++) {
+      const position = Math.floor(this.picks[at] / samples);
+      if (position !== last) this.positions.push((last = position));
+    }
   }
 
   /** Takes the next sampled row, which is at `at` among its neighbours. */
   add({ t, v }: Readings, at: number): void {
     this.t.push(t[at]);
     this.v.push(v[at]);
-    this.xs.push(ranksResiduals(this.request) ? residualAt(v, at) : v[at]);
+    this.xs.push(this.isResidual ? residualAt(v, at) : v[at]);
     if (at > 0) this.steps.push(Math.abs(difference(v[at], v[at - 1])));
   }
 
-  finish(): SampledSeries {
-    const { number, index, positions, xs } = this;
-    const size = this.draws[0].length;
-    const draws = new Float64Array(size * this.draws.length);
-    this.draws.forEach((draw, d) => {
-      for (let i = 0; i < size; i++) draws[d * size + i] = xs[firstAtOrAfter(positions, draw[i])];
-      draws.subarray(d * size, (d + 1) * size).sort();
+  /** Rows whose scaled score is surely under `threshold` are not scored, and get 0. */
+  finish(threshold = -Infinity): SampledSeries {
+    const { number, index, positions, picks, t, v, xs } = this;
+    const { samples } = this.request;
+    const draws = new Float64Array(picks.length);
+    const split = splitDraws(this.request, draws);
+    const filled = split.map(() => 0);
+    for (let at = 0, row = 0; at < picks.length; at++) {
+      if (picks[at] >= (positions[row] + 1) * samples) row++;
+      const draw = picks[at] - positions[row] * samples;
+      split[draw][filled[draw]++] = xs[row];
+    }
+    for (const draw of split) draw.sort();
+
+    const spread = scoringSpread(xs, this.steps, v[0]);
+    const scorer = new SampleScorer(split);
+    const [low, high] = scorer.coreRange(threshold * spread);
+    const score = positions.map((position, row) => {
+      if (xs[row] >= low && xs[row] <= high) return 0;
+      let at = firstAtOrAfter(picks, position * samples);
+      return scorer.score(xs[row], (draw) => picks[at] === position * samples + draw && ++at > 0);
     });
-    const scorer = new SampleScorer(splitDraws(this.request, draws));
-    const next = this.draws.map(() => 0);
-    const score = positions.map((position, i) =>
-      scorer.score(xs[i], (d) => this.draws[d][next[d]] === position && ++next[d] > 0),
-    );
-    const rows = {
-      position: positions,
-      t: new Float64Array(this.t),
-      v: new Float64Array(this.v),
-      score,
-    };
-    return { number, index, draws, rows, spread: scoringSpread(xs, this.steps, this.v[0]) };
+    return { number, index, draws, rows: { position: positions, t, v, score }, spread };
   }
 }
 
 export function splitDraws({ samples }: RankRequest, draws: Float64Array): Float64Array[] {
   const size = draws.length / samples;
-  return Array.from({ length: samples }, (_, d) => draws.subarray(d * size, (d + 1) * size));
+  const split = [];
+  for (let at = 0; at < draws.length; at += size) split.push(draws.subarray(at, at + size));
+  return split;
 }
