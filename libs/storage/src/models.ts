@@ -10,6 +10,9 @@ interface ModelRow {
   createdAt: number;
 }
 
+/** Scheduled training adds a version each time. */
+const VERSIONS_KEPT = 100;
+
 const MODEL = 'info, version, created_at AS "createdAt"';
 const NAMED = 'name = $1 AND ($2::int4 IS NULL OR version = $2)';
 const NEWEST = `FROM models WHERE ${NAMED} ORDER BY version DESC LIMIT 1`;
@@ -35,10 +38,12 @@ export async function saveModel(
        INSERT INTO models (name, version, run_id, info, body)
        SELECT name, last_version, $2, $3, $4 FROM named
        ON CONFLICT (run_id) DO UPDATE SET run_id = $2 RETURNING *
+     ), dropped AS (
+       DELETE FROM models WHERE name = $1 AND version <= (SELECT last_version FROM named) - $5
      )
      SELECT ${MODEL} FROM saved
      UNION ALL SELECT ${MODEL} FROM models WHERE run_id = $2`,
-    [draft.name, runId, draft, serialize(body)],
+    [draft.name, runId, draft, serialize(body), VERSIONS_KEPT],
   );
   return infoOf(row);
 }

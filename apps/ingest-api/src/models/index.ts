@@ -1,3 +1,5 @@
 import type { Parts } from '../http/parts.js';
+import { ModelsController } from './models.controller.js';
+import { TablesController } from './tables.controller.js';
 
-export const MODELS: Parts = { controllers: [], providers: [] };
+export const MODELS: Parts = { controllers: [ModelsController, TablesController], providers: [] };
