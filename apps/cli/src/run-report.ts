@@ -12,6 +12,7 @@ import type {
 import { formatDuration, formatSeries } from '#domain/light';
 import type { Client } from './client.js';
 import { FAULT_DESCRIBERS } from './fault-report.js';
+import { FORECAST_DESCRIBERS } from './forecast-report.js';
 import type { CommonOptions } from './options.js';
 import { ProgressBar, count, plural, table, time } from './output.js';
 
@@ -160,6 +161,7 @@ function plainTable(rows: object[]): string {
 
 const DESCRIBERS: Record<string, Describer | undefined> = {
   ...FAULT_DESCRIBERS,
+  ...FORECAST_DESCRIBERS,
   rank: describeRanking,
   score: describeScores,
   backtest: describeBacktest,

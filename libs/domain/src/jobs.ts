@@ -7,9 +7,8 @@ export interface Jobs {
     reduce: { runId: number; stage: number };
     tick: { scheduleId: number };
   };
-  deliver: { deliver: { deliveryId: number; attempt: number } };
 }
 
 export type QueueName = keyof Jobs;
 
-export const QUEUE_NAMES = ['pack', 'map', 'reduce', 'deliver'] as const satisfies QueueName[];
+export const QUEUE_NAMES = ['pack', 'map', 'reduce'] as const satisfies QueueName[];

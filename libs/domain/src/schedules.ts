@@ -5,16 +5,9 @@ import { messageOf } from './errors.js';
 import { durationSchema, textSchema } from './fields.js';
 import { type RunRequest, runRequestSchema, runSchema } from './runs.js';
 import { SECOND, durationMs } from './time.js';
+import { zoneNameSchema } from './weekly.js';
 
 export const SCHEDULE_LIMITS = { schedules: 1000, keptRuns: 1000 };
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
 
 const scheduleFields = {
   name: textSchema.describe('Its findings go by this name, as alerts go by their rule'),
@@ -31,10 +24,7 @@ const scheduleFields = {
       'must have five fields, such as "0 6 * * *", or six with seconds',
     )
     .optional(),
-  timezone: textSchema
-    .refine(isTimeZone, 'must be a time zone such as Europe/Paris')
-    .default('UTC')
-    .describe('For `cron`'),
+  timezone: zoneNameSchema.default('UTC').describe('For `cron`'),
   window: durationSchema
     .refine((text) => durationMs(text) > 0, 'must be more than 0')
     .optional()

@@ -4,6 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { analysisFor } from '#analyses';
 import {
+  FORECAST_ROWS,
   InputError,
   type RunQuery,
   type Run,
@@ -117,6 +118,7 @@ export class RunsController {
         backtestRowSchema,
         trainRowSchema,
         classifyRowSchema,
+        ...FORECAST_ROWS,
       ]),
     ),
   })

@@ -1,5 +1,6 @@
 // Publishes each finding once, however many runs find it.
 import { DAY, type Finding, type Series } from '#domain';
+import { publishFindings } from '../alerts/alerts.js';
 import type { Database } from '../database.js';
 import { SERIES_COLUMNS } from '../series.js';
 import { type Sql, lock, rowSet } from '../sql.js';
@@ -60,7 +61,23 @@ export function publishNewFindings(
       to_t: to,
       gap: Math.ceil(gapMs),
     }));
-    await tx.query(NOTE_NEW, FOUND.values(rows));
+    const fresh = await tx.query<{ nth: number }>(NOTE_NEW, FOUND.values(rows));
+    await publishFindings(
+      tx,
+      fresh.map(({ nth }) => {
+        const { seriesId, condition, reasons, v, from, to } = live[nth - 1];
+        return {
+          series: byId.get(seriesId)!,
+          rule,
+          runId: run.id,
+          condition,
+          reasons,
+          value: v,
+          startedAt: from,
+          endedAt: to - 1,
+        };
+      }),
+    );
   });
 }
 
