@@ -32,14 +32,15 @@ export function roundStep({ from, to }: TimeRange, buckets: number): number {
 export const SUMMARY_COLUMNS = ['t', 'count', 'sum', 'min', 'max'] as const;
 
 /** The buckets that hold readings, in time order. */
-export type Summaries<Column = Float64Array> = Record<(typeof SUMMARY_COLUMNS)[number], Column>;
+export type Summaries = Record<(typeof SUMMARY_COLUMNS)[number], Float64Array>;
 
-export function makeSummaries<Column>(
-  column: (name: keyof Summaries) => Column,
-): Summaries<Column> {
-  const [t, count, sum, min, max] = SUMMARY_COLUMNS.map(column);
-  return { t, count, sum, min, max };
-}
+export const makeSummaries = (column: (name: keyof Summaries) => Float64Array): Summaries => ({
+  t: column('t'),
+  count: column('count'),
+  sum: column('sum'),
+  min: column('min'),
+  max: column('max'),
+});
 
 export interface SummaryGrid extends Grid {
   /** Without this, which costs more than the rest, `min` and `max` mean nothing. */
@@ -54,15 +55,12 @@ function total(values: Float64Array, start: number, stop: number): number {
 
 /** Takes readings, and summaries that each lie within one bucket, in time order. */
 export class Summarizer {
-  private readonly all = makeSummaries((): number[] => []);
+  length = 0;
+  private all = makeSummaries(() => new Float64Array(256));
   /** Of the last bucket. */
   private end = -Infinity;
 
   constructor(private readonly grid: SummaryGrid) {}
-
-  get length(): number {
-    return this.all.t.length;
-  }
 
   addReadings({ t, v }: Readings): void {
     this.addSummaries({ t, count: undefined, sum: v, min: v, max: v });
@@ -70,14 +68,17 @@ export class Summarizer {
 
   /** With no counts, each stands for one reading. */
   addSummaries({ t, count, sum, min, max }: Omit<Summaries, 'count'> & Partial<Summaries>): void {
-    const { all } = this;
     for (let start = 0, stop; start < t.length; start = stop) {
-      const bucket = this.bucketAt(t[start]);
-      stop = t[start + 1] < this.end ? firstAtOrAfter(t, this.end) : start + 1;
+      if (t[start] >= this.end) this.open(t[start]);
+      const { all, end } = this;
+      const bucket = this.length - 1;
+      stop = start + 1;
+      if (stop < t.length && t[stop] < end) stop = firstAtOrAfter(t, end);
       all.count[bucket] += count ? total(count, start, stop) : stop - start;
       all.sum[bucket] += total(sum, start, stop);
       if (!this.grid.extremes) continue;
-      let [least, most] = [all.min[bucket], all.max[bucket]];
+      let least = all.min[bucket];
+      let most = all.max[bucket];
       for (let i = start; i < stop; i++) {
         least = Math.min(least, min[i]);
         most = Math.max(most, max[i]);
@@ -87,22 +88,31 @@ export class Summarizer {
     }
   }
 
-  /** Each bucket has the time of its start. */
+  /** Gives each bucket, timed by its start, and starts afresh. They hold until more is added. */
   finish(): Summaries {
-    return makeSummaries((name) => new Float64Array(this.all[name]));
+    const { all, length } = this;
+    this.length = 0;
+    this.end = -Infinity;
+    return makeSummaries((name) => all[name].subarray(0, length));
   }
 
-  private bucketAt(time: number): number {
+  private open(time: number): void {
+    const bucket = this.length++;
+    if (bucket === this.all.t.length) this.grow();
     const { t, count, sum, min, max } = this.all;
-    if (time >= this.end) {
-      const start = bucketStart(this.grid, time);
-      this.end = start + this.grid.step;
-      t.push(start);
-      count.push(0);
-      sum.push(0);
-      min.push(Infinity);
-      max.push(-Infinity);
-    }
-    return t.length - 1;
+    t[bucket] = bucketStart(this.grid, time);
+    count[bucket] = sum[bucket] = 0;
+    min[bucket] = Infinity;
+    max[bucket] = -Infinity;
+    this.end = t[bucket] + this.grid.step;
+  }
+
+  private grow(): void {
+    const { all } = this;
+    this.all = makeSummaries((name) => {
+      const larger = new Float64Array(2 * all.t.length);
+      larger.set(all[name]);
+      return larger;
+    });
   }
 }

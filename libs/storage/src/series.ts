@@ -3,15 +3,14 @@ import {
   LIMITS,
   bytesOf,
   keyOf,
-  type Matcher,
   type Selection,
   type Series,
   type SeriesKey,
   quote,
-  selects,
   sourceOf,
 } from '#domain';
 import { PARTITIONS, type Placement } from './log/entries.js';
+import { selected } from './query/selected.js';
 import { type Sql, chunks, rowSet } from './sql.js';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest();
@@ -121,23 +120,12 @@ export class SeriesRegistry {
   }
 }
 
-const isGlob = (matcher: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
 export const SERIES_COLUMNS = 'id, partition, metric, tags, source, unit';
 
-const WITH_TAGS = `SELECT ${SERIES_COLUMNS} FROM known_series WHERE tags @> $1`;
-
-/** In the order of their keys, which is the same in every store. SQL narrows the search by the exact conditions; `selects` has the last word. */
+/** In the order of their keys, which is the same in every store. */
 export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
-  const { metric, tags = {} } = selection;
-  const exactTags = Object.fromEntries(
-    Object.entries(tags).filter(([, value]) => typeof value === 'string'),
-  );
-  const candidates =
-    metric === undefined || isGlob(metric)
-      ? await db.query<Series>(WITH_TAGS, [exactTags])
-      : await db.query<Series>(`${WITH_TAGS} AND metric = ANY($2)`, [exactTags, [metric].flat()]);
-  return candidates
-    .filter((series) => selects(selection, series))
+  const { rows, values } = selected(selection);
+  return (await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM ${rows}`, values))
     .map((series) => ({ series, key: keyOf(series) }))
     .sort((a, b) => (a.key < b.key ? -1 : 1))
     .map(({ series }) => series);

@@ -37,9 +37,7 @@ function checkReadings(count: number): void {
 
 async function* readingsOf(scanner: Scanner, series: Series[], query: ReadingsQuery) {
   const pieces = scanner.pieces(rangesOf(series, timeRange(query)), reviewOptions(query));
-  for await (const { index, points, review } of collect(pieces, () =>
-    collectReadings(checkReadings),
-  )) {
+  for await (const { index, points, review } of collect(pieces, collectReadings(checkReadings))) {
     const { metric, tags } = series[index];
     if (points.t.length > 0) yield { metric, tags, ...points, flags: flagsIn(query, review) };
   }

@@ -1,4 +1,4 @@
 export * from './extents.js';
-export * from './names.js';
+export * from './search.js';
 export * from './pacer.js';
 export * from './scanner.js';

@@ -7,6 +7,7 @@ import {
   Summarizer,
   concatReadings,
   runRequestSchema,
+  selects,
   timeRange,
 } from '#domain';
 import { type Point, openStore } from '../../../../test/support/store.js';
@@ -23,7 +24,7 @@ import {
 } from '../deletion/index.js';
 import { createRun, endRun } from '../runs/runs.js';
 import { findSeries } from '../series.js';
-import { Scanner, extentsOf, rangesOf } from './index.js';
+import { Scanner, extentsOf, findNames, rangesOf, searchSeries } from './index.js';
 
 const ALL = [0, 1, 2, 3, 4, 5, 6, 7];
 const minutes = (metric: string, from: number, count: number, shift = 0, tags = {}): Point[] =>
@@ -213,4 +214,36 @@ it('keeps each metric for as long as its closest policy says, and others for eve
   const kept = [];
   for (const metric of metrics) kept.push((await read({ metric })).map(([, days]) => days));
   expect(kept).toEqual([[40, 4, 0], [4, 0], [0], [400, 40, 4, 0]]);
+});
+
+it('selects in SQL the same series as rules do', async () => {
+  const { db, write } = await openStore();
+  const text = fc.string({ unit: fc.constantFrom(...'aÄ🌊%_\\*?\n'), minLength: 1, maxLength: 3 });
+  const tagsOf = <T>(value: fc.Arbitrary<T>) => fc.dictionary(fc.constantFrom('x', 'y'), value);
+  await write(
+    fc.sample(fc.tuple(text, tagsOf(text)), 300).map(([metric, tags]) => [metric, tags, 0, 0]),
+  );
+  const all = await findSeries(db, {});
+  const matcher = fc.oneof(text, fc.array(text, { minLength: 1 }), fc.record({ glob: text }));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.record({ metric: matcher, tags: tagsOf(matcher) }, { requiredKeys: [] }),
+      async (selection) => {
+        expect(await findSeries(db, selection)).toEqual(
+          all.filter((one) => selects(selection, one)),
+        );
+      },
+    ),
+  );
+});
+
+it('searches for plain text in any letter case', async () => {
+  const { db, write } = await openStore();
+  await write([
+    ['Trübung (NTU)', { ort: 'Ärmel' }, 0, 0],
+    ['Trubung', { ort: 'b' }, 0, 0],
+  ]);
+  const { page } = await searchSeries(db, {}, { q: 'TRÜB (n ort=är', limit: 5, offset: 0 });
+  expect(page).toMatchObject([{ metric: 'Trübung (NTU)' }]);
+  expect(await findNames(db, 'metric', {}, { q: '.', limit: 5 })).toEqual({ total: 0, names: [] });
 });

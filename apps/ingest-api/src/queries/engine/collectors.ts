@@ -21,6 +21,7 @@ import {
 
 export interface Collector<Points = Readings> {
   add(piece: Piece): void;
+  /** Also makes it ready for the next series. */
   finish(): Points;
 }
 
@@ -34,7 +35,8 @@ export function collectReadings(check = checkPoints): Collector {
     },
     finish() {
       // A view would keep its whole block in memory.
-      const { t, v } = concatReadings(parts);
+      const { t, v } = concatReadings(parts.splice(0));
+      count = 0;
       return t.byteLength < t.buffer.byteLength ? { t: t.slice(), v: v.slice() } : { t, v };
     },
   };
@@ -77,7 +79,7 @@ function collectValues(grid: Grid, reducer: ValueReducer): Collector {
     },
     finish() {
       close();
-      return { t: new Float64Array(t), v: new Float64Array(v) };
+      return { t: new Float64Array(t.splice(0)), v: new Float64Array(v.splice(0)) };
     },
   };
 }
@@ -89,7 +91,7 @@ export function collectBuckets(grid: Grid, reducer: Reducer): Collector {
     add: (piece) => collector.add(piece),
     finish() {
       const summaries = collector.finish();
-      return { t: summaries.t, v: reduceSummaries(reducer, summaries) };
+      return { t: summaries.t.slice(), v: reduceSummaries(reducer, summaries) };
     },
   };
 }
@@ -97,13 +99,11 @@ export function collectBuckets(grid: Grid, reducer: Reducer): Collector {
 /** One result for each range of a scan, in order. */
 export async function* collect<Points>(
   pieces: AsyncIterable<Piece>,
-  start: () => Collector<Points>,
+  collector: Collector<Points>,
 ): AsyncGenerator<Pick<Piece, 'index' | 'review'> & { points: Points }> {
-  let collector = start();
   for await (const piece of pieces) {
     collector.add(piece);
-    if (!piece.isLast) continue;
-    yield { index: piece.index, review: piece.review, points: collector.finish() };
-    collector = start();
+    if (piece.isLast)
+      yield { index: piece.index, review: piece.review, points: collector.finish() };
   }
 }

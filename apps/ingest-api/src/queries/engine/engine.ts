@@ -41,9 +41,10 @@ async function* eachSeries(scanner: Scanner, series: Series[], plan: Plan) {
   const { downsample, rate, cleaned, flags } = plan;
   const grid = downsample && summaryGridFor(downsample.grid, downsample.reducer);
   const pieces = scanner.pieces(rangesOf(series, plan), { grid, cleaned, flags });
-  const start = () =>
-    downsample ? collectBuckets(downsample.grid, downsample.reducer) : collectReadings();
-  for await (const one of collect(pieces, start)) {
+  const collector = downsample
+    ? collectBuckets(downsample.grid, downsample.reducer)
+    : collectReadings();
+  for await (const one of collect(pieces, collector)) {
     if (downsample?.fill !== undefined && one.points.t.length > 0)
       one.points = fillBuckets(one.points, downsample.grid, plan, downsample.fill);
     if (rate) one.points = rates(one.points, rate);
@@ -65,6 +66,11 @@ function groupsOf(all: Series[], groupBy: string[]): Series[][] {
   return [...groups.keys()].sort().map((key) => groups.get(key)!);
 }
 
+function startsWith(times: Float64Array, start: Float64Array): boolean {
+  for (let i = 0; i < start.length; i++) if (times[i] !== start[i]) return false;
+  return true;
+}
+
 /** A group's series as they are first read: their times must all be known before any is combined. */
 class Group {
   readonly members: Series[] = [];
@@ -76,8 +82,7 @@ class Group {
   add(series: Series, points: Readings): void {
     if (points.t.length === 0) return;
     this.members.push(series);
-    const { t } = this.union;
-    if (points.t.some((time, i) => time !== t[i])) this.union = mergeReadings(this.union, points);
+    if (!startsWith(this.union.t, points.t)) this.union = mergeReadings(this.union, points);
     if ((this.points += points.t.length) > HELD_POINTS) this.held = undefined;
     this.held?.push(points);
     checkPoints(this.union.t.length);

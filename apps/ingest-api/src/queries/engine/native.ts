@@ -6,6 +6,7 @@ import {
   type SeriesReview,
   type TimeRange,
   durationMs,
+  makeSummaries,
   oneBucket,
   overlaps,
   roundStep,
@@ -109,9 +110,9 @@ export async function runChart(scanner: Scanner, series: Series[], query: ChartQ
   const lines = [];
   const sparse: number[] = [];
   const pieces = scanner.pieces(ranges, { ...options, grid });
-  for await (const { index, points, review } of collect(pieces, () => new SummaryCollector(grid))) {
+  for await (const { index, points, review } of collect(pieces, new SummaryCollector(grid))) {
     const { metric, tags, unit } = series[index];
-    const { t, count, min, max } = points;
+    const { t, count, min, max } = makeSummaries((name) => points[name].slice());
     // Rounding must not carry the mean of equal values outside their band.
     const v = reduceSummaries('avg', points).map((mean, i) =>
       Math.min(Math.max(mean, min[i]), max[i]),
@@ -124,7 +125,7 @@ export async function runChart(scanner: Scanner, series: Series[], query: ChartQ
     sparse.map((index) => ranges[index]),
     options,
   );
-  for await (const { index, points } of collect(few, () => collectReadings()))
+  for await (const { index, points } of collect(few, collectReadings()))
     Object.assign(lines[sparse[index]], { step: null, ...points, min: points.v, max: points.v });
   return lines.filter(({ t }) => t.length > 0);
 }

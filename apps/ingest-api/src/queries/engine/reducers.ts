@@ -17,8 +17,10 @@ export const isSummaryReducer = (reducer: Reducer): reducer is SummaryReducer =>
   SUMMARY_REDUCERS.some((name) => name === reducer);
 
 export function reduceSummaries(reducer: SummaryReducer, all: Summaries): Float64Array {
-  if (reducer !== 'avg') return all[reducer];
-  return all.sum.map((sum, i) => sum / all.count[i]);
+  if (reducer !== 'avg') return all[reducer].slice();
+  const means = all.sum.slice();
+  for (let i = 0; i < means.length; i++) means[i] /= all.count[i];
+  return means;
 }
 
 /** The summaries that a reducer can work from, if any. */

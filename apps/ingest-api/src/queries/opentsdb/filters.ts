@@ -90,3 +90,11 @@ export function tagsTest(filters: Filter[], explicitTags: boolean): (tags: Tags)
     tests.every((test) => test(tags)) &&
     (!explicitTags || Object.keys(tags).every((name) => named.has(name)));
 }
+
+/** The filters that name their values, for the store to narrow its search by. */
+export const literalsOf = (filters: Filter[]) =>
+  Object.fromEntries(
+    filters.flatMap(({ type, tagk, filter }) =>
+      type === 'literal_or' ? [[tagk, filter.split('|')]] : [],
+    ),
+  );

@@ -4,16 +4,17 @@ import { Body, Controller, Get, Header, Post, Query, Res } from '@nestjs/common'
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, QUERY_LIMITS, type Series, tagsSchema, textSchema } from '#domain';
-import { Database, findSeries, namesStartingWith } from '#storage';
+import { Database, findNames, findSeries } from '#storage';
 import { Route } from '../../http/route.js';
 import { JSON_TYPE, streamOf } from '../answers.js';
 import { type Result, runPlan } from '../engine/engine.js';
 import { Queries } from '../queries.js';
 import { answerJson } from './answer.js';
-import { FILTER_HELP, tagsTest } from './filters.js';
+import { FILTER_HELP, literalsOf, tagsTest } from './filters.js';
 import { AGGREGATORS, filtersOf, planOf } from './plan.js';
 import {
   type Request,
+  type SubQuery,
   parseSelector,
   requestParamsSchema,
   requestSchema,
@@ -38,8 +39,6 @@ const resultsSchema = z.array(
   z.looseObject({ ...named, aggregateTags: z.array(z.string()), dps: z.unknown() }),
 );
 const namesSchema = z.array(z.string());
-
-const noSuchMetric = (metric: string) => new InputError(`No such name for 'metrics': '${metric}'`);
 
 @Controller('api')
 export class OpenTsdbController {
@@ -78,10 +77,7 @@ export class OpenTsdbController {
     const results: Result[][] = [];
     for (const query of request.queries) {
       const plan = planOf(query, range, request.msResolution ?? false);
-      const isWanted = tagsTest(filtersOf(query), query.explicitTags ?? false);
-      const known = await findSeries(this.db, { metric: query.metric });
-      if (known.length === 0) throw noSuchMetric(query.metric);
-      const series = known.filter(({ tags }) => isWanted(tags));
+      const series = await this.seriesOf(query);
       results.push(
         await this.queries.scan(reply, series, range, (scanner) =>
           runPlan(scanner, series, plan, results.flat()),
@@ -99,8 +95,9 @@ export class OpenTsdbController {
 
   @Post('suggest')
   @Route('List names that start with some text', { ...OPENTSDB, answer: namesSchema })
-  suggest(@Body({ schema: suggestSchema }) { type, q, max }: Suggest): Promise<string[]> {
-    return namesStartingWith(this.db, KINDS[type], q, max);
+  async suggest(@Body({ schema: suggestSchema }) { type, q, max }: Suggest): Promise<string[]> {
+    const { names } = await findNames(this.db, KINDS[type], {}, { prefix: q, limit: max });
+    return names.map(({ name }) => name);
   }
 
   @Get('search/lookup')
@@ -161,5 +158,17 @@ export class OpenTsdbController {
   })
   version(): object {
     return { version: '2.4.0' };
+  }
+
+  private async seriesOf(query: SubQuery): Promise<Series[]> {
+    const { metric, explicitTags } = query;
+    const filters = filtersOf(query);
+    const isWanted = tagsTest(filters, explicitTags ?? false);
+    const candidates = await findSeries(this.db, { metric, tags: literalsOf(filters) });
+    if (candidates.length === 0) {
+      const { total } = await findNames(this.db, 'metric', { metric }, { limit: 1 });
+      if (total === 0) throw new InputError(`No such name for 'metrics': '${metric}'`);
+    }
+    return candidates.filter(({ tags }) => isWanted(tags));
   }
 }

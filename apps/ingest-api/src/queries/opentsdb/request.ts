@@ -8,12 +8,13 @@ const MAX_QUERIES = 100;
 const MAX_FILTERS = 100;
 const MAX_FILTER_LENGTH = 65_536;
 
+const isStorable = (text: string) => !text.includes('\0') && text.isWellFormed();
 const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false').nullish();
 const moment = z.union([z.number(), z.string()], 'must be a time');
 const filterText = z
   .union([z.string(), z.number()])
   .transform(String)
-  .pipe(z.string().max(MAX_FILTER_LENGTH));
+  .pipe(z.string().max(MAX_FILTER_LENGTH).refine(isStorable, 'must be valid text without NUL'));
 const amount = z.preprocess((given) => (given === '' ? null : given), z.coerce.number().nullish());
 
 const subQuerySchema = z.object({
@@ -24,12 +25,12 @@ const subQuerySchema = z.object({
   rateOptions: z
     .object({ counter: flag, counterMax: amount, resetValue: amount, dropResets: flag })
     .nullish(),
-  tags: z.record(z.string(), filterText).nullish(),
+  tags: z.record(textSchema, filterText).nullish(),
   filters: z
     .array(
       z.object({
         type: z.string(),
-        tagk: z.string(),
+        tagk: textSchema,
         filter: filterText.default(''),
         groupBy: flag,
       }),
