@@ -3,6 +3,9 @@ import { changes, meanOf } from './history.js';
 import type { Model, Training } from './models/model.js';
 
 const ORIGINS = 28;
+/** Origins reach back this many seasons, or this many horizons if that is further. */
+const TRIAL_SEASONS = 8;
+const TRIAL_HORIZONS = 4;
 /** The backtest looks at most this far ahead, and takes at most this share of the history. */
 const LONGEST_TRIAL = 300;
 const TRIAL_SHARE = 0.4;
@@ -20,15 +23,16 @@ export interface Blend {
   /** For each origin, the blend's and the naive model's errors by step; NaN where nothing is known. */
   errors: Float64Array[];
   naiveErrors: Float64Array[];
+  /** Steps from the first origin on. */
+  span: number;
 }
 
 /** Spaced so as to fall on all parts of a season. A gap moves them to before it. */
-function originsOf({ known, period, horizon }: Training, naiveNeeds: number): number[] {
-  const usable = [...known.keys()].filter(
-    (i) =>
-      i >= Math.max(naiveNeeds + 2, 2) - (period ? 0 : 1) && i >= 2 && known[i] && known[i - 1],
-  );
-  const wanted = Math.max(8 * Math.max(period, 12), 4 * horizon);
+function originsOf({ known, period, horizon }: Training): number[] {
+  // Two values past the naive model's needs let the simplest of its rivals take part.
+  const first = period ? period + 2 : 2;
+  const usable = [...known.keys()].filter((i) => i >= first && known[i] && known[i - 1]);
+  const wanted = Math.max(TRIAL_SEASONS * Math.max(period, 12), TRIAL_HORIZONS * horizon);
   const span = Math.min(wanted, Math.max(Math.ceil(TRIAL_SHARE * known.length), 4), usable.length);
   const count = Math.min(ORIGINS, span);
   return Array.from({ length: count }, (_, i) =>
@@ -59,7 +63,7 @@ function lossOf(trials: Float64Array[], floor: number): number {
 
 function trimmedMean(forecasts: Float64Array[], weights: number[]): Float64Array {
   const order = [...weights.keys()];
-  return forecasts[0].map((_, h) => {
+  return forecasts[0].map((best, h) => {
     // The order changes little from step to step, which suits an insertion sort.
     for (let i = 1; i < order.length; i++) {
       for (let j = i; j > 0 && forecasts[order[j]][h] < forecasts[order[j - 1]][h]; j--)
@@ -68,17 +72,17 @@ function trimmedMean(forecasts: Float64Array[], weights: number[]): Float64Array
     let [sum, below] = [0, 0];
     for (const model of order) {
       const share = Math.min(below + weights[model], 1 - TRIM) - Math.max(below, TRIM);
-      if (share > 0) sum += share * forecasts[model][h];
+      if (share > 0) sum += share * (forecasts[model][h] - best);
       below += weights[model];
     }
-    return sum / (1 - 2 * TRIM);
+    return best + sum / (1 - 2 * TRIM);
   });
 }
 
 /** Undefined when there is no moment to try the models from. */
 export function blend(training: Training, candidates: [string, Model][]): Blend | undefined {
   const { y, horizon } = training;
-  const origins = originsOf(training, candidates[0][1].needs);
+  const origins = originsOf(training);
   if (origins.length === 0) return undefined;
   const floor = 1e-3 * meanOf(changes(y), Math.abs) + 1e-14;
   const tried = candidates
@@ -113,5 +117,6 @@ export function blend(training: Training, candidates: [string, Model][]): Blend 
     models: chosen.map(({ name }, i) => ({ name, weight: weights[i] })),
     errors: origins.map((origin, i) => errorsOf(training, origin, blendAt(i))),
     naiveErrors: tried[0].errors,
+    span: y.length - origins[0],
   };
 }

@@ -1,6 +1,7 @@
 // The default forecaster: clean, find the season, choose a step, blend models, and size the interval.
 import { quantileSorted } from '../statistics.js';
 import { blend } from './blend.js';
+import { departure } from './departure.js';
 import { type Grid, toGrid } from './grid.js';
 import {
   DAY_MS,
@@ -14,7 +15,6 @@ import {
 } from './history.js';
 import { COVERAGE, errorSizes, halfWidths } from './intervals.js';
 import { modelsFor } from './models/index.js';
-import { newTrend } from './new-trend.js';
 import { findSeason } from './season.js';
 import { findSuspects, withoutRecurring, withoutSuspects } from './suspects.js';
 
@@ -112,17 +112,17 @@ function forecastGrid({ grid, period }: { grid: Grid; period: number }, until: n
   const isDaily = Math.round(period * stepMs) === DAY_MS;
   const blended = blend(training, modelsFor(period, isDaily, horizon));
   if (!blended) return undefined;
-  const trend = newTrend(training);
-  const widths = halfWidths(blended.errors, horizon);
-  const values = trend ?? blended.values;
+  const departed = departure(training);
+  const widths = halfWidths(blended.errors, horizon, blended.span);
+  const values = departed?.values ?? blended.values;
   return {
     ...blended,
     grid,
     period,
-    models: trend ? [{ name: 'new trend', weight: 1 }] : blended.models,
+    models: departed ? [{ name: departed.name, weight: 1 }] : blended.models,
     t: evenTimes(grid.t.at(-1)! + stepMs, stepMs, horizon),
     values,
-    // Nothing tells whether a new trend will last, so the interval also holds what was expected.
+    // Nothing tells whether a departure will last, so the interval also holds what was expected.
     widths: widths.map((width, h) => width + Math.abs(values[h] - blended.values[h])),
   };
 }

@@ -19,11 +19,14 @@ export interface GridShape {
 function bridgeGaps({ v, known }: Grid, period: number): void {
   for (let start = known.indexOf(0, period + 1); start >= 0; start = known.indexOf(0, start)) {
     const end = known.indexOf(1, start);
+    const cyclesBack = (i: number) => Math.ceil((i - start + 1) / period);
+    // How far the series had moved in a season, on either side of the gap.
     const before = v[start - 1] - v[start - 1 - period];
-    for (let i = start; i < end; i++) v[i] = v[i - period];
-    const after = v[end] - v[end - period];
-    for (let i = start; i < end; i++)
-      v[i] += before + ((after - before) * (i - start + 1)) / (end - start + 1);
+    const after = (v[end] - v[end - cyclesBack(end) * period]) / cyclesBack(end);
+    for (let i = start; i < end; i++) {
+      const move = before + ((after - before) * (i - start + 1)) / (end - start + 1);
+      v[i] = v[i - cyclesBack(i) * period] + cyclesBack(i) * move;
+    }
     start = end;
   }
 }

@@ -4,7 +4,7 @@ import { interpolate, meanOf } from './history.js';
 
 export const COVERAGE = 0.9;
 /** The blend's weights were chosen on these same errors, which flatters it. */
-const ALLOWANCE = 1.1;
+const ALLOWANCE = 1.06;
 const LEAST_ERRORS_PER_BAND = 12;
 
 /** The sizes of the known errors from step `start` up to `end`, in rising order. */
@@ -48,12 +48,14 @@ function growthOf(trials: Float64Array[], horizon: number): Float64Array {
   );
 }
 
-/** For each step, half the width of the interval. */
-export function halfWidths(trials: Float64Array[], horizon: number): Float64Array {
+/** For each step, half the width of the interval. The trials lie within `span` steps. */
+export function halfWidths(trials: Float64Array[], horizon: number, span: number): Float64Array {
   const growth = growthOf(trials, horizon);
   const scaled = trials.map((errors) => errors.map((error, h) => error / (growth[h] || 1)));
   const multiple = quantileSorted(errorSizes(scaled).sort(), COVERAGE);
-  // Few trials say little, as with Student's t.
+  // Few trials say little, as with Student's t, and long ones that overlap count as few.
   const allowance = ALLOWANCE + 3 / trials.length ** 1.5;
-  return growth.map((size) => size * multiple * allowance);
+  return growth.map(
+    (size, h) => multiple * (allowance * size + (size - growth[0]) * Math.min((1.5 * h) / span, 1)),
+  );
 }

@@ -9,7 +9,7 @@ const ZOOM = 12;
 const CALENDAR = [HOUR_MS, DAY_MS, WEEK_MS, 365.25 * DAY_MS];
 const TEST = { steps: 2048, stepsPerCycle: 288 };
 /** In standard deviations. A period that was searched for needs more than one that was expected. */
-const EVIDENCE = { expected: 2.5, searched: 5 };
+const EVIDENCE = { expected: 3, searched: 5 };
 /** Two spikes can fall a period apart by chance, and give a ratio of 2. */
 const LEAST_RATIO = { expected: 2, searched: 3.5 };
 
@@ -77,7 +77,8 @@ function explainedBy(history: History, cadenceMs: number, seasonMs: number): num
   // Noise that wanders has fewer degrees of freedom. Its steps then show a cycle better.
   const memory = Math.max(1 - noiseSteps / (2 * meanOf(rest, square) || 1), 0);
   const freedom = Math.max(((period - 1) * (1 - memory ** 2)) / (1 + memory ** 2), 1.5);
-  const kind = seasonMs === DAY_MS || seasonMs === WEEK_MS ? 'expected' : 'searched';
+  const isExpected = seasonMs === DAY_MS || (seasonMs === WEEK_MS && cadenceMs > DAY_MS / 2);
+  const kind = isExpected ? 'expected' : 'searched';
   const isClear = (ratio: number, between: number) =>
     ratio > LEAST_RATIO[kind] &&
     standardScore(Math.min(ratio, 1e9), between, between * (cycles - 1)) > EVIDENCE[kind];
@@ -127,9 +128,10 @@ export function findSeason(
 
   const best = found.reduce((a, b) => (b.explained > 1.02 * a.explained ? b : a));
   // A multiple of the true period explains as much. And the daily models know the week as well.
+  const isSomeDays = best.ms > 1.5 * DAY_MS && best.ms < 4 * WEEK_MS;
   const standsIn = ({ ms, explained }: typeof best) =>
     ms === DAY_MS
-      ? explained > (best.ms === WEEK_MS ? 0.1 : 0.8) * best.explained
+      ? explained > (isSomeDays ? 0.1 : 0.8) * best.explained
       : ms < 0.75 * best.ms && explained > 0.9 * best.explained;
   const shorter = found.filter(standsIn);
   const shortest = Math.min(...shorter.map(({ ms }) => ms));

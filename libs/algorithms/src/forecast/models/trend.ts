@@ -5,7 +5,7 @@ import type { Model } from './model.js';
 
 const SHORTEST_LINE = 4;
 /** Standard errors by which a longer line may differ from a shorter one. */
-const AGREEMENT = 3;
+const AGREEMENT = 3.5;
 const VALUES_FOR_NOISE = 200;
 
 export interface Line {
@@ -62,9 +62,14 @@ export const recentLine = extending(latestLine);
 
 export const longLine = extending((y, horizon) => [...linesBack(lookBack(y, horizon))].at(-1)!);
 
-/** A median slope, which a disk's occasional clean-up does not move. */
-export const drift = extending((y, horizon) => {
+/** A median, which a disk's occasional clean-up does not move. */
+export function usualSlope(y: Float64Array, horizon: number): number {
   const recent = lookBack(y, horizon);
   const lag = Math.ceil(recent.length / 16);
-  return { level: y.at(-1)!, slope: median(changes(recent, lag)) / lag };
-});
+  return median(changes(recent, lag)) / lag;
+}
+
+export const drift = extending((y, horizon) => ({
+  level: y.at(-1)!,
+  slope: usualSlope(y, horizon),
+}));

@@ -1,0 +1,49 @@
+// A backtest cannot favour what has only just begun, as when a quiet disk starts to fill.
+import { quantileSorted } from '../statistics.js';
+import { changes } from './history.js';
+import type { Training } from './models/model.js';
+import { lastSeason } from './models/seasonal.js';
+import { type Line, latestLine, usualSlope } from './models/trend.js';
+
+/** A move is new when it is this many times what all but a few earlier ones of its length were. */
+const NOVELTY = 2;
+const EARLIER_SHARE = 0.98;
+const LEAST_VALUES = 16;
+
+function isNew(values: Float64Array, move: number, steps: number): boolean {
+  const earlier = changes(values.subarray(0, -steps - 1), steps).map(Math.abs);
+  const usual = earlier.length > steps ? quantileSorted(earlier.sort(), EARLIER_SHARE) : Infinity;
+  return Math.abs(move) > NOVELTY * usual + 1e-12;
+}
+
+/** A jump also fits a line of sorts, but not in each of its thirds. */
+function isSteady(values: Float64Array, { slope, length }: Line): boolean {
+  const third = Math.floor((length - 1) / 3);
+  const back = (thirds: number) => values.at(-1 - thirds * third)!;
+  return [0, 1, 2].every((i) => (back(i) - back(i + 1)) / (slope * third) > 0.5);
+}
+
+/** The forecast that follows a move with no precedent, or undefined when there is none. */
+export function departure(training: Training): { name: string; values: Float64Array } | undefined {
+  const { y, known, period, horizon } = training;
+  const unusual = period ? changes(y, period) : y;
+  if (unusual.length < LEAST_VALUES) return undefined;
+  const line = latestLine(unusual);
+  const { level, slope, length } = line;
+  if (known.subarray(-length).reduce((a, b) => a + b) < 0.75 * length) return undefined;
+
+  const goingOn = (rate: number) => {
+    const season = new Float64Array(horizon);
+    if (period) lastSeason(period).start(training)(y.length, season);
+    return season.map((value, h) => value + level + (h + 1) * rate);
+  };
+  if (isSteady(unusual, line) && isNew(unusual, slope * (length - 1), length - 1))
+    return { name: 'new trend', values: goingOn(slope) };
+  // The line stops short of the jump by at most half its length again.
+  const steps = Math.ceil(1.5 * length);
+  const jump = level - slope * steps - (unusual.at(-1 - steps) ?? NaN);
+  const isLevel = length <= horizon && Math.abs(slope * length) < Math.abs(jump) / 4;
+  return isLevel && isNew(unusual, jump, steps)
+    ? { name: 'new level', values: goingOn(usualSlope(unusual, horizon)) }
+    : undefined;
+}
