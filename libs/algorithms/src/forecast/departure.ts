@@ -1,6 +1,6 @@
 // A backtest cannot favour what has only just begun, as when a quiet disk starts to fill.
 import { quantileSorted } from '../statistics.js';
-import { changes } from './history.js';
+import { changes, meanOf } from './history.js';
 import type { Training } from './models/model.js';
 import { lastSeason } from './models/seasonal.js';
 import { type Line, latestLine, usualSlope } from './models/trend.js';
@@ -8,6 +8,8 @@ import { type Line, latestLine, usualSlope } from './models/trend.js';
 /** A move is new when it is this many times what all but a few earlier ones of its length were. */
 const NOVELTY = 2;
 const EARLIER_SHARE = 0.98;
+/** How far values may stray from a new trend on average, as a share of its whole move. */
+const MOST_MISS = 0.07;
 const LEAST_VALUES = 16;
 
 function isNew(values: Float64Array, move: number, steps: number): boolean {
@@ -16,11 +18,17 @@ function isNew(values: Float64Array, move: number, steps: number): boolean {
   return Math.abs(move) > NOVELTY * usual + 1e-12;
 }
 
-/** A jump also fits a line of sorts, but not in each of its thirds. */
-function isSteady(values: Float64Array, { slope, length }: Line): boolean {
+/** A jump or a surge also fits a line of sorts, but not closely, nor in each of its thirds. */
+function isSteady(values: Float64Array, { level, slope, length }: Line): boolean {
+  const misses = values
+    .subarray(-length)
+    .map((value, i) => value - level + slope * (length - 1 - i));
   const third = Math.floor((length - 1) / 3);
   const back = (thirds: number) => values.at(-1 - thirds * third)!;
-  return [0, 1, 2].every((i) => (back(i) - back(i + 1)) / (slope * third) > 0.5);
+  return (
+    meanOf(misses, Math.abs) < MOST_MISS * Math.abs(slope * length) &&
+    [0, 1, 2].every((i) => (back(i) - back(i + 1)) / (slope * third) > 0.5)
+  );
 }
 
 /** The forecast that follows a move with no precedent, or undefined when there is none. */
@@ -37,8 +45,10 @@ export function departure(training: Training): { name: string; values: Float64Ar
     if (period) lastSeason(period).start(training)(y.length, season);
     return season.map((value, h) => value + level + (h + 1) * rate);
   };
-  if (isSteady(unusual, line) && isNew(unusual, slope * (length - 1), length - 1))
-    return { name: 'new trend', values: goingOn(slope) };
+  const move = slope * (length - 1);
+  // A move no larger than the season's own may be the season, come early or late.
+  const isNewMove = isNew(unusual, move, length - 1) && isNew(y, NOVELTY * move, length - 1);
+  if (isNewMove && isSteady(unusual, line)) return { name: 'new trend', values: goingOn(slope) };
   // The line stops short of the jump by at most half its length again.
   const steps = Math.ceil(1.5 * length);
   const jump = level - slope * steps - (unusual.at(-1 - steps) ?? NaN);

@@ -112,7 +112,13 @@ describe('untidy history', () => {
   });
 
   it.each<[string, (history: History) => History]>([
-    ['spikes', ({ t, v }) => ({ t, v: v.map((value, i) => (seededRandom(String(i))() < 0.02 ? 1000 : value)) })],
+    [
+      'spikes',
+      ({ t, v }) => ({
+        t,
+        v: v.map((value, i) => (seededRandom(String(i))() < 0.02 ? 1000 : value)),
+      }),
+    ],
     ['a spike at the very end', ({ t, v }) => ({ t, v: v.fill(500, -1) })],
     ['a burst of sentinels', ({ t, v }) => ({ t, v: v.fill(-9999, -20, -12) })],
     ['a frozen day', ({ t, v }) => ({ t, v: v.fill(v.at(-30)!, -30, -4) })],
