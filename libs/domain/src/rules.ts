@@ -5,6 +5,7 @@ import { modelNameSchema } from './models.js';
 import { PRESET_NAMES, changeSchema, presetSchema, sensorSchema } from './presets.js';
 import { selectionSchema } from './selection.js';
 import { MINUTE, durationMs } from './time.js';
+import { zoneNameSchema } from './weekly.js';
 
 export const severitySchema = z.enum(['info', 'warning', 'critical']);
 
@@ -28,14 +29,6 @@ const faultSchema = z
   );
 export type FaultCondition = z.output<typeof faultSchema>;
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 const forecastSchema = z
   .strictObject({
     above: z.number().optional(),
@@ -44,10 +37,7 @@ const forecastSchema = z
       .refine((text) => durationMs(text) >= MINUTE, 'must be at least 1m')
       .describe('How far ahead to warn'),
     called: textSchema.optional().describe('A word for being past the limit, such as "full"'),
-    timezone: textSchema
-      .refine(isTimeZone, 'must be a time zone such as Europe/London')
-      .optional()
-      .describe('For naming the day. UTC by default'),
+    timezone: zoneNameSchema.optional().describe('For naming the day. UTC by default'),
   })
   .refine(
     ({ above, below }) => (above === undefined) !== (below === undefined),

@@ -14,7 +14,6 @@ import {
   readHead,
   releaseLeases,
 } from '#storage';
-import { Courier } from '../delivery/courier.js';
 import { LeaseLost, PartitionEvaluator } from './partition.js';
 import { type Rulebook, loadRulebook } from './rulebook.js';
 
@@ -33,7 +32,6 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
   constructor(
     private readonly db: Database,
     private readonly background: Background,
-    private readonly courier: Courier,
     private readonly log: Logger,
   ) {}
 
@@ -83,10 +81,7 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
     }
     for (const lease of leases) {
       if (!evaluators.has(lease.partition))
-        evaluators.set(
-          lease.partition,
-          new PartitionEvaluator(this.db, lease, () => this.courier.wake()),
-        );
+        evaluators.set(lease.partition, new PartitionEvaluator(this.db, lease));
     }
   }
 

@@ -56,7 +56,6 @@ export class PartitionEvaluator {
   constructor(
     private readonly db: Database,
     readonly lease: Lease,
-    private readonly onAnnounced: () => void,
   ) {
     this.seen = lease.seq;
   }
@@ -102,7 +101,6 @@ export class PartitionEvaluator {
       await saveWatches(tx, partition, posts, WATCH_STATE_VERSION);
       await saveAlerts(tx, this.alerts);
     });
-    if (this.alerts.some(({ announce }) => announce)) this.onAnnounced();
     this.changed.clear();
     this.alerts = [];
     this.obsolete = [];

@@ -20,7 +20,7 @@ const REACH = 1.5;
 const RECENT_POINTS = 12;
 const PACE_POINTS = 3;
 const WOBBLE = { points: 48, times: 4 };
-const JUMP = { share: 0.4, timesNext: 2 };
+const JUMP_TIMES = 4;
 
 export function hasHistory({ t }: Outline, { withinMs }: Danger): boolean {
   return t.length >= FEWEST_POINTS && back(t) - t[0] >= LEAST_HISTORY_SHARE * withinMs;
@@ -50,47 +50,52 @@ export function wobble({ v }: Outline): number {
   return bends.length > 0 ? WOBBLE.times * median(bends) : 0;
 }
 
-/** The point at which the series lately jumped towards the limit, if one step is much of its move. */
-export function lastJump(
-  { v }: Outline,
-  { sign }: Danger,
-): { at: number; size: number } | undefined {
-  const recent = v.slice(-RECENT_POINTS - 1).map((value) => sign * value);
-  const steps = recent.slice(1).map((x, i) => x - recent[i]);
-  // A jump inside a bucket shows as two steps.
-  const pairs = steps.map((step, i) => step + Math.max(steps[i - 1] ?? 0, 0));
-  const at = pairs.indexOf(Math.max(...pairs));
-  const others = steps
-    .filter((_, i) => i !== at && i !== at - 1)
-    .map(Math.abs)
-    .sort((a, b) => b - a);
-  const isJump =
-    pairs[at] > JUMP.share * (back(recent) - Math.min(...recent)) &&
-    pairs[at] > 2 * JUMP.timesNext * others[1];
-  return isJump ? { at: v.length - steps.length + at, size: sign * pairs[at] } : undefined;
+/** The recent points that it jumped to, up or down. A jump inside a bucket shows as two steps, but no more. */
+export function recentJumps({ v }: Outline): number[] {
+  const first = Math.max(v.length - RECENT_POINTS, 1);
+  const steps = v.slice(first).map((value, i) => value - v[first + i - 1]);
+  const usual = median(steps.map(Math.abs));
+  const sorted = steps.toSorted((a, b) => a - b);
+  const isJump = (step: number) =>
+    Math.abs(step) > JUMP_TIMES * Math.max(step > 0 ? back(sorted, 2) : -sorted[2], usual);
+  return steps.flatMap((step, i) => (isJump(step) ? first + i : []));
 }
 
-/** Undefined when the forecast stays short of the limit for `aheadMs`. */
+/** What came before each recent jump is moved to meet it. */
+function withoutJumps(outline: Outline): Float64Array {
+  const v = Float64Array.from(outline.v);
+  for (const at of recentJumps(outline)) {
+    const size = outline.v[at] - outline.v[at - 1];
+    for (let i = 0; i < at; i++) v[i] += size;
+  }
+  return v;
+}
+
+function firstCrossing(
+  { t }: Outline,
+  v: Float64Array,
+  { sign, limit }: Danger,
+  aheadMs: number,
+): number | undefined {
+  const ahead = forecast({ t: Float64Array.from(t), v }, { ms: aheadMs });
+  const at = ahead?.v.findIndex((value) => sign * value >= limit) ?? -1;
+  if (!ahead || at < 0) return undefined;
+  const [t0, x0] = [ahead.t[at - 1] ?? back(t), sign * (ahead.v[at - 1] ?? v.at(-1))];
+  const share = (limit - x0) / (sign * ahead.v[at] - x0) || 0;
+  return Math.round(t0 + share * (ahead.t[at] - t0));
+}
+
+/**
+ * Undefined when the forecast stays short of the limit for `aheadMs`. A recent jump may be a glitch
+ * or a habit, such as a nightly clean-up, so the crossing must come both with it and without it.
+ */
 export function crossingTime(
   outline: Outline,
   danger: Danger,
   aheadMs: number,
 ): number | undefined {
-  const { sign, limit } = danger;
-  const history = { t: Float64Array.from(outline.t), v: Float64Array.from(outline.v) };
-  // A jump is a new level at most, and no trend: the past is moved up to meet it.
-  const jump = lastJump(outline, danger);
-  if (jump) {
-    for (let i = 0; i < jump.at; i++) history.v[i] += jump.size;
-    history.v[jump.at - 1] = history.v[jump.at];
-  }
-  const ahead = forecast(history, { ms: aheadMs });
-  const at = ahead?.v.findIndex((value) => sign * value >= limit) ?? -1;
-  if (!ahead || at < 0) return undefined;
-  const [t0, x0] = [
-    ahead.t[at - 1] ?? back(outline.t),
-    sign * (ahead.v[at - 1] ?? back(outline.v)),
-  ];
-  const share = (limit - x0) / (sign * ahead.v[at] - x0);
-  return Math.round(t0 + share * (ahead.t[at] - t0));
+  const asRead = firstCrossing(outline, Float64Array.from(outline.v), danger, aheadMs);
+  if (asRead === undefined || recentJumps(outline).length === 0) return asRead;
+  const smoothed = firstCrossing(outline, withoutJumps(outline), danger, aheadMs);
+  return smoothed && Math.max(asRead, smoothed);
 }

@@ -9,7 +9,14 @@ import type { Settings } from '../rule/settings.js';
 import { fixedLimit } from '../rule/threshold.js';
 import type { Part } from '../timestamps.js';
 import { reading } from '../words.js';
-import { type Danger, crossingTime, hasHistory, isInReach, lastJump, wobble } from './crossing.js';
+import {
+  type Danger,
+  crossingTime,
+  hasHistory,
+  isInReach,
+  recentJumps,
+  wobble,
+} from './crossing.js';
 import { type Outline, bucketFor, extend, newOutline } from './outline.js';
 import { describeWhen } from './when.js';
 
@@ -18,6 +25,8 @@ const LOOK_AHEAD = 1.5;
 /** This many points in a row must agree, to warn and to end a warning. */
 const POINTS_TO_WARN = 2;
 const POINTS_TO_END = 3;
+/** An ending must also last this share of the horizon, or all of it after a relapse. */
+const CALM_SHARE = 1 / 4;
 /** A forecast stands for this share of the horizon, unless the series moves this share of the way to the limit. */
 const STANDS = { time: 1 / 4, move: 1 / 4 };
 /** Of readings that arrive together, only the last few points are worth a forecast. */
@@ -78,13 +87,15 @@ function describeLimit({ member, settings: { when }, sign, limit }: Scene): stri
   );
 }
 
-function warn(scene: Scene, crossesAt: number, isPast: boolean, changes: Changes): void {
+/** Without `crossesAt`, the series is already past the limit. */
+function warn(scene: Scene, crossesAt: number | undefined, changes: Changes): void {
   const { member, settings, warning, outline, t, latest, withinMs } = scene;
+  const isPast = crossesAt === undefined;
   const when = isPast ? 'now' : describeWhen(crossesAt, latest, settings.when.forecast!.timezone);
   const condition = `${describeLimit(scene)} ${when}`;
   const level = `is at ${reading(back(outline.v), member.sensor)}`;
   const why = isPast
-    ? `${level}, and got there with no approach to warn of`
+    ? `${level}, and the forecast did not see that coming`
     : `${level}, and the forecast from the last ${formatDuration(t - outline.t[0])} reaches ${reading(scene.sign * scene.limit, member.sensor)} at ${new Date(crossesAt).toISOString().slice(0, 16)}Z`;
   warning.isRelapse = t - (warning.episode?.endedAt ?? -Infinity) < withinMs;
   warning.episode = newEpisode({
@@ -92,12 +103,12 @@ function warn(scene: Scene, crossesAt: number, isPast: boolean, changes: Changes
     severity: settings.severity,
     startedAt: t,
     value: back(outline.v),
-    crossesAt,
+    ...(!isPast && { crossesAt }),
   });
   changes.update(member.series, warning.episode, {
     state: 'firing',
     verdict: 'event',
-    verified: lastJump(outline, scene) === undefined,
+    verified: recentJumps(outline).length === 0,
     reasons: [`${member.series.metric} ${condition}`, why],
   });
 }
@@ -116,6 +127,20 @@ function end(scene: Scene, episode: Episode, changes: Changes): void {
       `ended: ${past}is at ${reading(back(outline.v), member.sensor)}, and not due to be ${words} within ${formatDuration(withinMs)}`,
     ],
   });
+}
+
+/** Whether the forecasts have been at odds with the warning's state for long enough to change it. */
+function hasLasted(
+  { member, settings, outline, warning, withinMs }: Scene,
+  isFiring: boolean,
+  lastedMs: number,
+): boolean {
+  // What a jump brought about may be a glitch, so it must last as long as a doubted breach.
+  if (recentJumps(outline).length > 0 && lastedMs < maxHold(member, settings)) return false;
+  if (!isFiring) return warning.against >= POINTS_TO_WARN;
+  return (
+    warning.against >= POINTS_TO_END && lastedMs >= (warning.isRelapse ? 1 : CALM_SHARE) * withinMs
+  );
 }
 
 /** Judges the point that the reading at `t` completed. */
@@ -147,24 +172,12 @@ function judge(
   if (warning.against++ === 0 || t < warning.since) warning.since = t;
   const lasted = t - warning.since;
 
-  if (crossesAt === undefined) {
-    const damping = warning.isRelapse ? withinMs : STANDS.time * withinMs;
-    const isOver =
-      settings.clearForMs === undefined
-        ? warning.against >= POINTS_TO_END && lasted >= damping
-        : lasted >= settings.clearForMs;
-    if (!isOver) return;
-    end(scene, episode!, changes);
-  } else {
-    // What a jump brought about may be a glitch, so it must last as long as a doubted breach.
-    const hold = lastJump(outline, scene) === undefined ? 0 : maxHold(member, settings);
-    const isSure =
-      settings.forMs === undefined
-        ? warning.against >= POINTS_TO_WARN && lasted >= hold
-        : lasted >= settings.forMs;
-    if (!isSure || crossesAt > t + withinMs || (isStale && !isPast)) return;
-    warn(scene, crossesAt, isPast, changes);
-  }
+  const waitMs = isFiring ? settings.clearForMs : settings.forMs;
+  if (waitMs === undefined ? !hasLasted(scene, isFiring, lasted) : lasted < waitMs) return;
+  if (crossesAt === undefined) end(scene, episode!, changes);
+  else if (isPast) warn(scene, undefined, changes);
+  else if (crossesAt <= t + withinMs && !isStale) warn(scene, crossesAt, changes);
+  else return;
   warning.against = 0;
 }
 
