@@ -15,6 +15,7 @@ import {
   type NormalCheck,
   type Novelty,
   createNovelty,
+  excuse,
   isFar,
   isUnexplained,
   measure,
@@ -92,14 +93,20 @@ const profileOf = (check: NormalCheck, { source }: TrainedState): NormalProfile 
 
 /** Returns the distance to normal. */
 function advance(
-  { check }: TrainedModel,
+  { check, decision, learned }: TrainedModel,
   state: TrainedState,
   t: number,
   values: ArrayLike<number>,
 ) {
   observe(state.features, t, values);
   describe(state.features, t);
-  return check ? measure(profileOf(check, state), state.novelty, state.features.signs) : 0;
+  if (!check) return 0;
+  const profile = profileOf(check, state);
+  const distance = measure(profile, state.novelty, state.features.signs);
+  const isFarOff = distance > profile.lastingLimit;
+  if (isFarOff && decide(decision, sharesFor(learned, state.features.row), distance) > 0)
+    excuse(profile, state.novelty);
+  return distance;
 }
 
 /** As `classifyNext`, without the cost of a prediction. */
@@ -150,7 +157,7 @@ export function classifyNext(
   const isNew =
     isUnexplained(novelty, model.check.habits[index]) || (index === 0 && isFar(profile, novelty));
   if (!isNew && (index === 0 || prediction.metrics.length > 0)) return prediction;
-  const metrics = strongest(model.metrics, noveltyCredits(profile, novelty));
+  const metrics = strongest(model.metrics, noveltyCredits(novelty));
   if (!isNew) return { ...prediction, metrics };
   const reach = Math.max(distance, 0) / profile.lastingLimit;
   return { label: UNKNOWN, confidence: rounded(Math.max(reach / (1 + reach), 0.5)), metrics };

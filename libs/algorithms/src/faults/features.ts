@@ -11,6 +11,7 @@ import {
   spreadOf,
   stepAt,
   trailReach,
+  valueAt,
 } from './trail.js';
 
 /** `medium` is the window that training fits to the length of the labelled faults. */
@@ -24,8 +25,10 @@ const LOOKS_BACK = 12;
 const PER_METRIC = 11;
 /** Deviations that are also summed up across metrics, by their largest and their mean. */
 const POOLED = 5;
-/** What the distance to normal takes from each metric: its value, its unrest and its long mean. */
-export const SIGNS_PER_METRIC = 3;
+/** What the distance to normal takes from each metric: its value, unrest, long mean and shift. */
+export const SIGNS_PER_METRIC = 4;
+/** Readings, spread over the long window, whose median a shift is measured from. */
+const BASELINE = new Float64Array(7);
 
 /** Long enough that a fault of the usual length does not become its own baseline. */
 export function mediumWindow(usualFaultRows: number): number {
@@ -91,6 +94,18 @@ function pool({ row, owners }: Features, nth: number, metric: number, deviation:
   owners[at] = owners[at + 1] = metric;
 }
 
+/** Unlike a mean, this stays put through a fault, and so the return from one is no shift. */
+function baselineOf(trail: Trail): number {
+  const spacing = Math.min(trail.count, LONG_WINDOW) / BASELINE.length;
+  for (let i = 0; i < BASELINE.length; i++) {
+    const value = valueAt(trail, Math.floor((i + 0.5) * spacing));
+    let at = i;
+    for (; at > 0 && BASELINE[at - 1] > value; at--) BASELINE[at] = BASELINE[at - 1];
+    BASELINE[at] = value;
+  }
+  return BASELINE[BASELINE.length >> 1];
+}
+
 function describeMetric(features: Features, m: number): void {
   const { row, signs } = features;
   const [trail, levels] = [features.trails[m], features.levels[m]];
@@ -142,6 +157,7 @@ function describeMetric(features: Features, m: number): void {
   // One step is left out, so that the return from a fault does not look like another.
   signs[SIGNS_PER_METRIC * m + 1] = (steps - largestStep) / (RECENT_STEPS - 1);
   signs[SIGNS_PER_METRIC * m + 2] = long;
+  signs[SIGNS_PER_METRIC * m + 3] = value - baselineOf(trail);
 }
 
 /** Fills in `row` and `signs` for the latest time observed. */

@@ -32,6 +32,8 @@ export interface NormalProfile extends Shape {
   suddenLimit: number;
   /** For each dimension, a deviation that is unheard of. */
   bounds: Float64Array;
+  /** The same for each metric's shift, where sources' levels differ too much for `bounds` to be tight. */
+  shiftBounds?: Float64Array;
 }
 
 const signOf = (dimension: number) => SIGNS_PER_METRIC * (dimension >> 1) + (dimension & 1);
@@ -101,6 +103,31 @@ export function distanceOf(profile: NormalProfile, deviations: Float64Array): nu
   return (rawDistance(profile, deviations) - profile.median) / profile.unit;
 }
 
+/** Each dimension's deviation, as a share of what is unheard of. */
+export function excessesOf(
+  { bounds, shiftBounds }: NormalProfile,
+  deviations: Float64Array,
+  signs: ArrayLike<number>,
+): Float64Array {
+  const excesses = new Float64Array(deviations.length);
+  for (let d = 0; d < deviations.length; d++) {
+    const excess = deviations[d] / bounds[d];
+    const shift = shiftBounds && !(d & 1) ? signs[signOf(d) + 3] / shiftBounds[d >> 1] : 0;
+    excesses[d] = Math.abs(shift) > Math.abs(excess) ? shift : excess;
+  }
+  return excesses;
+}
+
+export function fitShiftBounds({ means }: Shape, rows: Float32Array[]): Float64Array {
+  return new Float64Array(means.length / 2).map((_, m) => {
+    const largest = rows.reduce(
+      (most, row) => Math.max(most, Math.abs(row[signOf(2 * m) + 3]) || 0),
+      0,
+    );
+    return 2 * (largest + SPREAD_FLOOR * Math.abs(means[2 * m])) + 1e-9;
+  });
+}
+
 function trailingMeans(values: Float64Array): Float64Array {
   let total = 0;
   return values.map(
@@ -137,9 +164,9 @@ export function fitNormal(rows: Float32Array[]): { profile: NormalProfile; heldO
     ...shape,
     median,
     unit,
-    lastingLimit: Math.max(quantile(trailingMeans(heldOut), 0.99), 1.5),
+    lastingLimit: Math.max(quantile(trailingMeans(heldOut), 0.97), 2.2),
     suddenLimit: Math.max(1.25 * quantile(heldOut, 0.998), 5),
-    bounds: bounds.map((size) => 1.5 * size + 2),
+    bounds: bounds.map((size, d) => (1 + (d & 1)) * (1.5 * size + 2)),
   };
   return { profile, heldOut };
 }

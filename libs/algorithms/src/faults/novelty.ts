@@ -1,6 +1,14 @@
 // Decides when a source is in a state that training never saw.
 import { rowsWhere, sum } from './examples.js';
-import { LASTING_ROWS, type NormalProfile, deviationsOf, distanceOf, fitNormal } from './normal.js';
+import {
+  LASTING_ROWS,
+  type NormalProfile,
+  deviationsOf,
+  distanceOf,
+  excessesOf,
+  fitNormal,
+  fitShiftBounds,
+} from './normal.js';
 
 /** With fewer normal rows, ordinary ones would look far from them. */
 export const LEAST_NORMAL_ROWS = 50;
@@ -17,7 +25,7 @@ export interface NormalCheck {
   /** For sources that training had little or nothing of. */
   shared: NormalProfile;
   own: Map<string, NormalProfile>;
-  /** For each class and metric, the ways in which the class moves it: see `waysOff`. */
+  /** For each class and metric, the ways in which the class moves it: see `wayOff`. */
   habits: Uint8Array[];
 }
 
@@ -31,11 +39,10 @@ export interface SignedRows {
 
 const [UP, DOWN, RESTLESS] = [1, 2, 4];
 
-/** The ways in which a metric is beyond `share` of its bounds. */
-function waysOff({ bounds }: NormalProfile, deviations: Float64Array, m: number, share: number) {
-  const [value, unrest] = [deviations[2 * m] / bounds[2 * m], deviations[2 * m + 1]];
-  if (Math.abs(value) > share) return value > 0 ? UP : DOWN;
-  return unrest > share * bounds[2 * m + 1] ? RESTLESS : 0;
+/** The way in which a metric is beyond `share` of its bounds, or 0. */
+function wayOff(excesses: Float64Array, m: number, share: number): number {
+  if (Math.abs(excesses[2 * m]) > share) return excesses[2 * m] > 0 ? UP : DOWN;
+  return excesses[2 * m + 1] > share ? RESTLESS : 0;
 }
 
 /** Also gives each row's distance, from a profile that has not seen the row. */
@@ -49,6 +56,11 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
   const normal = rowsWhere(labels.length, (row) => labels[row] === 0);
   if (normal.length < LEAST_NORMAL_ROWS) return undefined;
   const check: NormalCheck = { shared: fit(normal), own: new Map(), habits: [] };
+  if (sources.length > 1)
+    check.shared.shiftBounds = fitShiftBounds(
+      check.shared,
+      Array.from(normal, (row) => signs[row]),
+    );
   const metrics = check.shared.means.length / 2;
   const room =
     sources.length > 1 ? Math.min(FITTING_BUDGET / (2 * metrics) ** 3, MOST_PROFILES) : 0;
@@ -64,9 +76,10 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
       if (labels[start] === 0) continue;
       const deviations = deviationsOf(profile, signs[start]);
       distances[start] = distanceOf(profile, deviations);
+      const excesses = excessesOf(profile, deviations, signs[start]);
       rowsOf[labels[start]]++;
       for (let m = 0; m < metrics; m++)
-        seen[labels[start]][waysOff(profile, deviations, m, 0.5) * metrics + m]++;
+        seen[labels[start]][wayOff(excesses, m, 0.5) * metrics + m]++;
     }
   }
   check.habits = seen.map((counts, c) =>
@@ -83,10 +96,9 @@ export interface Novelty {
   /** A ring of the latest rows' distances. */
   distances: Float64Array;
   rows: number;
-  /** For each metric, for how many rows it has been beyond its bounds, and in which way. */
+  /** For each metric, for how many rows it has been beyond its bounds. */
   offFor: Int32Array;
-  ways: Uint8Array;
-  deviations: Float64Array;
+  excesses: Float64Array;
 }
 
 export function createNovelty(metrics: number): Novelty {
@@ -94,19 +106,24 @@ export function createNovelty(metrics: number): Novelty {
     distances: new Float64Array(LASTING_ROWS),
     rows: 0,
     offFor: new Int32Array(metrics),
-    ways: new Uint8Array(metrics),
-    deviations: new Float64Array(0),
+    excesses: new Float64Array(0),
   };
 }
 
 /** Takes in the next row, and returns its distance. */
 export function measure(profile: NormalProfile, state: Novelty, signs: Float64Array): number {
-  state.deviations = deviationsOf(profile, signs);
-  for (let m = 0; m < state.ways.length; m++) {
-    state.ways[m] = waysOff(profile, state.deviations, m, 1);
-    state.offFor[m] = state.ways[m] ? state.offFor[m] + 1 : 0;
-  }
-  return (state.distances[state.rows++ % LASTING_ROWS] = distanceOf(profile, state.deviations));
+  const { offFor, distances } = state;
+  const deviations = deviationsOf(profile, signs);
+  state.excesses = excessesOf(profile, deviations, signs);
+  for (let m = 0; m < offFor.length; m++)
+    offFor[m] = wayOff(state.excesses, m, 1) ? offFor[m] + 1 : 0;
+  return (distances[state.rows++ % LASTING_ROWS] = distanceOf(profile, deviations));
+}
+
+/** A known fault accounts for the latest row's distance, which must not make what follows look new. */
+export function excuse({ lastingLimit }: NormalProfile, { distances, rows }: Novelty): void {
+  const at = (rows - 1) % LASTING_ROWS;
+  distances[at] = Math.min(distances[at], lastingLimit);
 }
 
 /** The least of the latest few distances. */
@@ -126,16 +143,11 @@ export function isFar({ suddenLimit, lastingLimit }: NormalProfile, state: Novel
 }
 
 /** Whether some metric keeps beyond its bounds, in a way that the class with these habits does not. */
-export function isUnexplained({ offFor, ways }: Novelty, habits: Uint8Array): boolean {
-  return offFor.some((rows, m) => rows >= SUDDEN_ROWS && (ways[m] & habits[m]) === 0);
+export function isUnexplained({ offFor, excesses }: Novelty, habits: Uint8Array): boolean {
+  return offFor.some((rows, m) => rows >= SUDDEN_ROWS && !(wayOff(excesses, m, 1) & habits[m]));
 }
 
 /** How far off each metric is. */
-export function noveltyCredits({ bounds }: NormalProfile, { deviations, ways }: Novelty): number[] {
-  return Array.from(ways, (_, m) =>
-    Math.max(
-      Math.abs(deviations[2 * m]) / bounds[2 * m],
-      deviations[2 * m + 1] / bounds[2 * m + 1],
-    ),
-  );
+export function noveltyCredits({ offFor, excesses }: Novelty): number[] {
+  return Array.from(offFor, (_, m) => Math.max(Math.abs(excesses[2 * m]), excesses[2 * m + 1]));
 }
