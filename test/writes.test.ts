@@ -290,8 +290,8 @@ describe('the Faro collector', () => {
     expect(metrics).toHaveLength(CONNECTOR_LIMITS.browserMetrics + 1);
     expect(metrics).toContain('browser_web_vitals_cls');
 
-    let answer;
-    for (let i = 0; i < 70 && answer?.status !== 429; i++) answer = await collect(junk('a'), key);
+    await api.sql('UPDATE rate_limits SET used = $1', [CONNECTOR_LIMITS.reportsPerSenderMinute]);
+    const answer = await collect(junk('a'), key);
     expect([answer.status, answer.headers.get('retry-after')]).toEqual([
       429,
       expect.stringMatching(/^\d+$/),

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { textSchema } from './fields.js';
 import { selectionSchema } from './selection.js';
+import { zoneNameSchema } from './weekly.js';
 
 export const CONNECTOR_LIMITS = {
   connectors: 100,
@@ -10,9 +11,9 @@ export const CONNECTOR_LIMITS = {
   seriesPerMessage: 10_000,
   /** Of one web app, apart from the standard measurements. */
   browserMetrics: 200,
-  browserReadingsPerReport: 1000,
-  /** Of one web app, in one process. */
-  browserReadingsPerMinute: 30_000,
+  readingsPerReport: 1000,
+  reportsPerSenderMinute: 600,
+  reportsPerAppMinute: 6000,
 } as const;
 
 /** Written, kept apart, and never shown again. */
@@ -37,14 +38,6 @@ const loginFields = {
   privateKey: pemSchema.optional().describe('The key of cert. Never shown'),
 };
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 const payloadOptionsSchema = z.object({
   metric: textSchema
     .optional()
@@ -53,10 +46,7 @@ const payloadOptionsSchema = z.object({
   metricKey: textSchema.optional().describe('The JSON field that names the metric'),
   tagKeys: z.array(textSchema).max(32).optional().describe('The JSON fields that are tags'),
   timeKey: textSchema.optional().describe('The JSON field that holds the time'),
-  timezone: textSchema
-    .refine(isTimeZone, 'must be a time zone such as Europe/Berlin')
-    .optional()
-    .describe('Of JSON times that have no offset'),
+  timezone: zoneNameSchema.optional().describe('Of JSON times that have no offset'),
   precision: z.enum(['ns', 'us', 'ms', 's']).optional().describe("Of Influx lines' times"),
   useArrivalTime: z.boolean().optional().describe("Ignore the payloads' own times"),
 });

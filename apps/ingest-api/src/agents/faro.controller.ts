@@ -8,12 +8,13 @@ import {
   UnauthorizedException,
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { CONNECTOR_LIMITS, type Caller, quote } from '#domain';
+import { CONNECTOR_LIMITS, type Caller, MINUTE, quote } from '#domain';
 import { parseFaro, parseJson } from '#formats';
 import { Database, type WebApp, findWebApp } from '#storage';
 import { readBody } from '../http/body.js';
+import { limitRate, networkOf } from '../http/rate-limit.js';
 import { Route } from '../http/route.js';
-import { Browsers, TooManyReports } from './browsers.js';
+import { Browsers } from './browsers.js';
 
 /** What signed-in people report for: our own dashboard. */
 const OWN_APP = 'stillwell';
@@ -58,13 +59,14 @@ export class FaroController {
     void reply.headers(CORS);
     const app = await this.appOf(request);
     const report = parseFaro(parseJson(await readBody(request, CONNECTOR_LIMITS.messageBytes)));
-    try {
-      await this.browsers.store(app ?? { name: report.app ?? 'unnamed' }, report);
-    } catch (error) {
-      if (error instanceof TooManyReports)
-        void reply.header('retry-after', error.retryAfterSeconds);
-      throw error;
-    }
+    if (report.readings.length === 0) return;
+    const { id, name } = app ?? { name: report.app ?? 'unnamed' };
+    // One sender's allowance comes first, so that it cannot spend the whole app's.
+    await limitRate(this.db, reply, [
+      [`collect ${networkOf(request)} ${name}`, CONNECTOR_LIMITS.reportsPerSenderMinute, MINUTE],
+      [`collect all ${name}`, CONNECTOR_LIMITS.reportsPerAppMinute, MINUTE],
+    ]);
+    await this.browsers.store({ id, name }, report);
   }
 
   /** Undefined for a write token, which may name any app, as it may write any series. */

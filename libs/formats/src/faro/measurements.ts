@@ -1,5 +1,5 @@
 // The body that Grafana Faro's web SDK posts. Logs, events and traces are no readings, and are ignored.
-import { InputError } from '#domain';
+import { InputError, textSchema } from '#domain';
 import { isJsonObject } from '../parsed.js';
 
 const ERRORS = 'browser_errors';
@@ -36,5 +36,5 @@ export function parseFaro(body: unknown): FaroReport {
   const errors = objectsIn(body.exceptions).length;
   if (errors > 0) readings.push({ metric: ERRORS, v: errors });
   const name = isJsonObject(body.meta.app) ? body.meta.app.name : undefined;
-  return { app: typeof name === 'string' && name !== '' ? name : undefined, readings };
+  return { app: textSchema.safeParse(name).data, readings };
 }

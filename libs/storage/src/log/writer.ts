@@ -3,6 +3,9 @@ import { ENTRY_COLUMNS, type PlacedBatch, toEntries } from './entries.js';
 
 const ENTRIES = rowSet('e', ENTRY_COLUMNS);
 const READINGS_PER_COMMIT = 500_000;
+/** A commit has a fixed cost about that of this many readings, so a smaller one is worth sharing. */
+const SMALL_COMMIT = 5000;
+const GATHER_MS = 5;
 
 /** A reader that has seen entry n has seen every entry before it: see take_seqs. */
 const APPEND = `
@@ -21,6 +24,9 @@ interface Waiting extends PlacedBatch {
 export class LogWriter {
   private readonly waiting: Waiting[] = [];
   private committing = false;
+  /** How many writes were under way when the last commit ended. Their senders will soon be back. */
+  private senders = 0;
+  private onWrite: (() => void) | undefined;
 
   constructor(private readonly db: Sql) {}
 
@@ -28,13 +34,35 @@ export class LogWriter {
   write(placed: PlacedBatch): Promise<void> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ ...placed, resolve, reject });
+      this.onWrite?.();
       if (!this.committing) void this.commitAll();
+    });
+  }
+
+  private isWorthWaiting(): boolean {
+    return (
+      this.waiting.length < this.senders &&
+      this.waiting.reduce((sum, { batch }) => sum + batch.length, 0) < SMALL_COMMIT
+    );
+  }
+
+  /** Gives the other senders a moment to join a small commit. A lone sender never waits. */
+  private gather(): Promise<void> {
+    return new Promise((resolve) => {
+      const end = () => {
+        clearTimeout(timer);
+        this.onWrite = undefined;
+        resolve();
+      };
+      const timer = setTimeout(end, GATHER_MS);
+      this.onWrite = () => this.isWorthWaiting() || end();
     });
   }
 
   private async commitAll(): Promise<void> {
     this.committing = true;
     while (this.waiting.length > 0) {
+      if (this.isWorthWaiting()) await this.gather();
       let readings = 0;
       const full = this.waiting.findIndex(
         ({ batch }) => (readings += batch.length) >= READINGS_PER_COMMIT,
@@ -47,6 +75,7 @@ export class LogWriter {
       } catch (error) {
         for (const write of group) write.reject(error);
       }
+      this.senders = group.length + this.waiting.length;
     }
     this.committing = false;
   }
