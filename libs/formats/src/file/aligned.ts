@@ -45,6 +45,20 @@ function findSpans(lines: string[]): Span[] {
 /** Negative where they overlap. */
 const gap = (a: Span, b: Span) => Math.max(a.start, b.start) - Math.min(a.end, b.end);
 
+/** Adds the columns that only the header shows, as they are empty in the first rows. */
+function withEmptyColumns(spans: Span[], header: string): Span[] {
+  const words = wordsOf(header);
+  if (spans.length === 0 || words.length <= spans.length) return spans;
+  const alone = words.filter(
+    (word, i) =>
+      spans.every((span) => gap(word, span) > 0) &&
+      [words[i - 1], words[i + 1]].every((other) => !other || gap(word, other) > 1),
+  );
+  return [...spans, ...alone].sort((a, b) => a.start - b.start);
+}
+
+const isHeading = (line: string) => !DATA.test(line) && line.split(/\s+/).some(isTimeName);
+
 function cellsOf(line: string, spans: Span[]): string[] {
   if (RULER.test(line)) return [''];
   const isData = DATA.test(line);
@@ -89,12 +103,14 @@ export async function* alignedRows(pieces: Pieces): AsyncGenerator<Row[]> {
     const rows: Row[] = [];
     for (const [i, text] of lines.entries()) {
       const isData = DATA.test(text);
-      if (isData && (!spans || held.some((one) => one.text.split(/\s+/).some(isTimeName)))) {
+      const heading = isData ? held.findLast((one) => isHeading(one.text)) : undefined;
+      if (isData && (!spans || heading)) {
         const below = lines.slice(i, i + SAMPLE_LINES);
-        const end = below.findIndex(
-          (line) => !DATA.test(line) && line.split(/\s+/).some(isTimeName),
+        const end = below.findIndex(isHeading);
+        spans = withEmptyColumns(
+          findSpans(end < 0 ? below : below.slice(0, end)),
+          heading?.text ?? '',
         );
-        spans = findSpans(end < 0 ? below : below.slice(0, end));
       }
       held.push({ line: first + i, text });
       if (isData || held.length > MAX_HELD_LINES) release(rows);

@@ -2,11 +2,13 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { MAX_TIME, MIN_TIME, importOptionsSchema, keyOf } from '#domain';
+import { MIN_TIME, importOptionsSchema, keyOf } from '#domain';
 import { EXPORT_FORMATS } from '../export/index.js';
 import { readFile } from './index.js';
 import { hostFor } from './testing.js';
 
+/** OpenTSDB has 13 digits for a time. */
+const LATEST = 1e13 - 1;
 const name = fc.oneof(
   fc.string({ minLength: 1 }),
   fc.string({ minLength: 1, unit: 'grapheme' }).filter((text) => !/[\p{Cc}\uFFFD]/u.test(text)),
@@ -32,7 +34,7 @@ const series = fc.record({
     name,
     { maxKeys: 2, noNullPrototype: true },
   ),
-  t: fc.uniqueArray(fc.oneof(fc.integer(), fc.integer({ min: MIN_TIME, max: MAX_TIME })), {
+  t: fc.uniqueArray(fc.oneof(fc.integer(), fc.integer({ min: MIN_TIME, max: LATEST })), {
     minLength: 1,
     maxLength: 3,
   }),

@@ -7,7 +7,11 @@ const SPELLINGS = {
 };
 
 function parseAnySpelling(cell: string, mark: DecimalMark): number {
-  const text = cell.replace(/[\u00a0\u2009\u202f]/g, ' ').replaceAll('\u2212', '-');
+  // Folds full-width digits and narrow spaces. Spreadsheets may write -1.5 as (1.5) or 1.5-.
+  const text = cell
+    .replace(/[\u00a0\u2009\u202f\uff0b-\uff19]/g, (char) => char.normalize('NFKC'))
+    .replaceAll('\u2212', '-')
+    .replace(/^\((\d.*)\)$|^(\d.*)-$/, '-$1$2');
   if (!SPELLINGS[mark].test(text)) return NaN;
   const plain = mark === 'point' ? text : text.replaceAll('.', '').replace(',', '.');
   const value = Number(plain.replace(/[, '’]/g, ''));

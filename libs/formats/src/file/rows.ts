@@ -67,6 +67,8 @@ export async function* rowsOf(pieces: Pieces, separator: string): AsyncGenerator
   let line = 1;
   const take = (piece: string, more: boolean): Row[] => {
     const parsed = parse(rest + piece, separator, line, more);
+    // A logger that lost power leaves half a last line. As one cell, it is refused alone.
+    if (parsed.broken && !more && !rest.trimEnd().includes('\n')) return [{ line, cells: [rest] }];
     if (parsed.broken) {
       throw new InputError(
         `line ${parsed.broken.line}: a quoted cell is not closed, or has text after its closing quote`,

@@ -74,7 +74,7 @@ describe('TOA5', () => {
 describe('NDBC', () => {
   it.each([
     '#YY  MM DD hh mm WVHT SwD  STEEPNESS\n#yr  mo dy hr mn    m   -          -\n2024 01 31 10 15   MM  MM        N/A\n2024 01 31 10 00  1.5 ESE VERY_STEEP\n',
-    'YY MM DD hh WD WVHT\n24 01 31 10 MM 1.50\n',
+    'YY MM DD hh  WD  WVHT  TIDE\n24 01 31 09 999 99.00\n24 01 31 10 999  1.50\n',
   ])('reads %j as UTC', async (file) => {
     const { readings, report } = await read(file, { timezone: '-05:00' });
     expect(readings).toEqual({ WVHT: [`${A}=1.5`] });

@@ -3,6 +3,15 @@ import { readTable } from '../table/reader.js';
 import type { Kind } from './kind.js';
 import { findRows } from './plain.js';
 
+/** Recent files write MM for no reading. The archives write more nines than the column can otherwise hold. */
+const NINES: [RegExp, string][] = [
+  [/^(WSPD|GST|WVHT|DPD|APD|VIS|TIDE)$/, '99'],
+  [/^(WD|WDIR|MWD|GDR|ATMP|WTMP|DEWP)$/, '999'],
+  [/^(PRES|BAR|GTIME|HEIGHT)$/, '9999'],
+];
+const missingIn = (name: string) =>
+  NINES.filter(([names]) => names.test(name)).map(([, mark]) => mark);
+
 export const NDBC: Kind = {
   name: 'ndbc',
   // Others have such time columns too, but neither the units row nor these names.
@@ -14,11 +23,6 @@ export const NDBC: Kind = {
     const source = await findRows(text, options);
     output.note('NDBC times were read as UTC.');
     const hasUnitsRow = source.head.some(({ cells }) => cells[0].startsWith('#yr'));
-    if (!source.head.some(({ cells }) => cells.slice(5).includes('MM'))) {
-      output.note(
-        'NDBC archives write 99, 999 or 9999 for no reading; see --missing and --columns.',
-      );
-    }
-    await readTable(source, { timezone: 'UTC', hasUnitsRow }, options, output);
+    await readTable(source, { timezone: 'UTC', hasUnitsRow, missingIn }, options, output);
   },
 };

@@ -29,7 +29,11 @@ export const RDB: Kind = {
       );
       output.note(`Column ${quote(column)} is ${quote(parts[0])}.`);
     };
-    const dialect = { missing: NO_VALUE, onComment, unitOf: (column: string) => units.get(column) };
+    const dialect = {
+      missingIn: () => NO_VALUE,
+      onComment,
+      unitOf: (column: string) => units.get(column),
+    };
     await readTable(await findRows(text, options), dialect, options, output);
   },
 };

@@ -10,13 +10,13 @@ export const TOA5: Kind = {
   recognises: (head) => /^\s*"?TOA5"?\s*[,;\t]/m.test(head.slice(0, 1000)),
   async read(text, options, output) {
     const source = await findRows(text, options);
-    const rows = source.head.filter(({ cells }) => cells.some((cell) => clean(cell) !== ''));
-    const at = rows.findIndex(({ cells }) => clean(cells[0]) === 'TOA5');
-    const cells = rows[at]?.cells ?? [];
+    const rows = source.head;
+    const cells = rows.find((row) => clean(row.cells[0]) === 'TOA5')?.cells ?? [];
     output.note(
       `The file names its station ${quote(clean(cells[1]))} and its table ${quote(clean(cells[7]))}.`,
     );
-    const dialect = { header: rows[at + 1], hasUnitsRow: true, missing: ['INF', '+INF', '-INF'] };
+    const header = rows.find((row) => clean(row.cells[0]).toUpperCase() === 'TIMESTAMP');
+    const dialect = { header, hasUnitsRow: true, missingIn: () => ['INF', '+INF', '-INF'] };
     await readTable(source, dialect, options, output);
   },
 };

@@ -51,7 +51,7 @@ const TAG_NAME =
   /^(station|site|host|hostname|instance|room|device|sensor|location|node|logger|series)([ _-]?(id|no|code|number))?$/i;
 const ID_NAME =
   /(?<![A-Za-z])(id|ID)$|[a-z_]I[dD]$|^Id$|[Ss]erial|^([Ww]ell|[Pp]robe|[Cc]hannel|[Mm]eter)$/;
-const ROW_NUMBER_NAME = /^(|#|RECORD|Unnamed: 0)$/;
+const ROW_NUMBER_NAME = /^(|#|RECORD|Unnamed: 0)$/i;
 const VALUE_NAME = /^_?(value|val|reading|result|wert|valeur|valor)$/i;
 const SERIES_NAMES = [
   /^_?(metric|variable|parameter|field)([ _]?name)?$/i,
@@ -72,14 +72,15 @@ const isMeasured = ({ texts }: Column) => texts.some((text) => isNumber(text) &&
 
 /** By the name of a column, the one that holds its quality flags, as `flow_cd` does for `flow`. */
 function findFlags(free: Column[], longMain: Column | undefined, options: ImportOptions) {
-  const names = new Set(free.map(({ name }) => name));
+  const names = new Map(free.map(({ name }) => [name.toLowerCase(), name]));
   const flags = new Map<string, Column>();
   for (const column of free) {
     const match = FLAGS_NAME.exec(column.name);
-    const of = match && (match[1] || match[2] || longMain?.name);
+    const stem = match && (match[1] || match[2]);
+    const of = stem ? names.get(stem.toLowerCase()) : match && longMain?.name;
     const isAskedFor = options.columns?.includes(column.name) && column.texts.some(isNumber);
     const isCodes = column.name === 'flags' || !isMeasured(column);
-    if (of && names.has(of) && isCodes && !isAskedFor) flags.set(of, column);
+    if (of && isCodes && !isAskedFor) flags.set(of, column);
   }
   return flags;
 }
@@ -98,7 +99,9 @@ function findTags(free: Column[], sources: Column[], options: ImportOptions): Co
 }
 
 function unitOf({ name, at }: Column, { subheadings }: Layout, dialect: Dialect) {
-  const row = dialect.hasUnitsRow ? subheadings.at(0) : subheadings.find(isUnits);
+  const row = dialect.hasUnitsRow
+    ? subheadings.at(0)
+    : subheadings.find((one) => isUnits(one) || isUnit(clean(one.cells[at])));
   const below = nameOf(row?.cells[at]).replace(/^[[(](.*)[\])]$|^-+$/, '$1');
   return dialect.unitOf ? dialect.unitOf(name) : below || unitInName(name);
 }
@@ -120,7 +123,8 @@ export function assignColumns(
     ({ name }) => !tagColumns?.includes(name) && !options.skipColumns?.includes(name),
   );
 
-  const named = all.find(({ name }) => VALUE_NAME.test(name));
+  const valueLike = all.filter(({ name }) => VALUE_NAME.test(name));
+  const named = valueLike.find(({ texts }) => texts.some(isNumber)) ?? valueLike.at(0);
   const series = seriesColumn
     ? all.find(({ name }) => name === seriesColumn)
     : named && SERIES_NAMES.flatMap((known) => usable.filter(({ name }) => known.test(name))).at(0);
@@ -149,20 +153,25 @@ export function assignColumns(
   const free = all.filter(
     (column) => !roles.has(column) && !tags.some(({ at }) => at === column.at),
   );
+  // Influx's CSV numbers its tables.
+  const isCounter = (name: string) =>
+    ROW_NUMBER_NAME.test(name) || (name === 'table' && main?.name === '_value');
   const wanted = free.filter(
     (column) =>
       isWanted(column.name, options) &&
-      (options.columns || !ROW_NUMBER_NAME.test(column.name)) &&
+      (options.columns || !isCounter(column.name)) &&
       !sources.includes(column),
   );
 
   // In an export, -9999 is a value that was stored.
-  const usualMarks = allTags ? [] : [...MISSING_MARKS, ...(dialect.missing ?? [])];
-  const marks = new MissingMarks([...usualMarks, ...(options.missing ?? [])]);
+  const usualMarks = [...(allTags ? [] : MISSING_MARKS), ...(options.missing ?? [])];
+  const marks = new MissingMarks(usualMarks);
   const shown = commonMark(wanted.flatMap(({ texts }) => texts));
   const hints = { given: options.decimal, shown, separator };
   const values = wanted.map((one): Value => {
-    const column = new ValueColumn(one.name, one.texts, hints, marks);
+    const own =
+      dialect.missingIn && new MissingMarks([...usualMarks, ...dialect.missingIn(one.name)]);
+    const column = new ValueColumn(one.name, one.texts, hints, own ?? marks);
     const unit = column.suffix ?? unitOf(one, layout, dialect);
     const unitAt = one === main ? units?.at : undefined;
     return {

@@ -8,7 +8,7 @@ export interface Dialect {
   /** The zone of all its times, whatever --timezone says. */
   timezone?: string;
   /** Further marks for "no reading". */
-  missing?: string[];
+  missingIn?(column: string): string[];
   /** Cells that a spreadsheet would run as formulas may have gained an apostrophe. */
   isGuarded?: boolean;
   /** Is given each comment, above the header or below it. */

@@ -136,6 +136,16 @@ function hasValue({ cells }: Row, timeAt: number): boolean {
   return filledCells(cells.toSpliced(timeAt, 1)).some(isNumber);
 }
 
+/** Some loggers leave the comma in `Date Time, GMT -0500` unquoted, which would shift every name. */
+function withZoneJoined(header: Row, at: number, first: Row): Row {
+  const { line, cells } = header;
+  const isSplit =
+    /^ ?(GMT|UTC) ?[+-]/.test(cells[at + 1] ?? '') && first.cells.length < cells.length;
+  return isSplit
+    ? { line, cells: cells.toSpliced(at, 2, `${cells[at]},${cells[at + 1]}`) }
+    : header;
+}
+
 /** The layout of the rows below a known header, if any has a time. */
 export function layoutBelow(header: Row, rows: Row[], options: ImportOptions): Layout | undefined {
   const below = rows.filter((row) => row.line > header.line).slice(0, ROWS_SEARCHED);
@@ -147,7 +157,7 @@ export function layoutBelow(header: Row, rows: Row[], options: ImportOptions): L
   const subheadings = between
     .slice(0, data < 0 ? undefined : data)
     .filter((row) => filledCells(row.cells).length > 0);
-  return { header, subheadings, sample };
+  return { header: withZoneJoined(header, at, sample[0]), subheadings, sample };
 }
 
 /** Of several ways to split a file into cells, the one that finds most times. */

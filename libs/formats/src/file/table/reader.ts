@@ -125,7 +125,9 @@ class TableReader {
       }
     }
     if (this.strays.length > 0) {
-      this.output.note(`Lines ${this.strays[0].line} to ${header.line - 1} were read as titles.`);
+      this.output.note(
+        `The lines from ${this.strays[0].line} to the header on line ${header.line} were read as titles.`,
+      );
     }
     this.strays = [];
     this.belowHeader = true;

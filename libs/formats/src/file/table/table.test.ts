@@ -31,6 +31,13 @@ describe('tables', () => {
     ['a zone in the header', '"Time, GMT-04:00",°C\n2024-01-31 06:00,1.5\n2024-01-31 06:15,-2\n'],
     ['a text column', `time,°C,remark\n${A},1.5,"wet,\ncold"\n${B},-2,7\n`],
     ['a repeated header', `time,°C\n${A},1.5\nPart 2\ntime,°C\n${B},-2\n`],
+    ['a negative in brackets', plain.replace('-2', '(2)')],
+    ['half a last line', `${plain}${B},"7`],
+    [
+      'an unquoted zone in the header',
+      'Time, GMT -0400,°C\n2024-01-31 06:00,1.5\n2024-01-31 06:15,-2\n',
+    ],
+    ['French times', 'Date Heure;°C\n31/01/2024 10h00min00s;1,5\n31/01/2024 10h15min00s;-2\n'],
     ['gzip', gzipSync(plain)],
     ['row numbers', `#,time,°C\n1,${A},1.5\n2,${B},-2\n`],
     ['spaces', `time °C\n${A} 1.5\n${B} -2\n`],
@@ -100,6 +107,18 @@ describe('tables', () => {
         pH: [`${B}=7.1`],
         Sal: [`${B}=0.5`],
       },
+    ],
+    [
+      'fractions of a second',
+      `time,Time (Fract. Sec),a\n${A},0.0,1\n${A},0.25,2`,
+      {},
+      { a: [`${A}=1`, `${A}.250=2`] },
+    ],
+    [
+      "Influx's CSV",
+      `#default,_result,,,,\n,result,table,_time,_value,_field\n,,0,${A},1,used`,
+      {},
+      { used: [`${A}=1`] },
     ],
     ['an event row', `t,a,event\n${A},1,\n${A},,Logged`, {}, { a: [`${A}=1`] }],
     [
@@ -211,7 +230,7 @@ describe('tables', () => {
     ['an ambiguous comma', `t\ta\n${A}\t1,234\n`, {}, /line 2, column "a".*--decimal/],
     ['two decimal marks', `t;a\n${A};1,5\n${B};2.5\n`, {}, /line 3, column "a".*--decimal/],
     ['unquoted decimal commas', `t,a\n${A},1,5\n`, {}, /line 2: "5" lies beyond/],
-    ['an unclosed quote', `t,a\n${A},1\n${B},"2\n`, {}, /line 3: a quoted cell/],
+    ['an unclosed quote', `t,a\n${A},1\n${B},"2\n${B},3\n`, {}, /line 3: a quoted cell/],
     [
       'many rows with no time',
       `t,a\n${lines(200, (i) => `${i % 5 ? minute(i) : ''},1`)}`,

@@ -2,7 +2,7 @@
 import { DAY, InputError, quote, type ImportOptions } from '#domain';
 import { isNumber } from '../numbers.js';
 import { checkColumnsExist } from '../refusals.js';
-import { clean } from '../rows.js';
+import { type Row, clean } from '../rows.js';
 import { midnight } from '../time/dates.js';
 import { isCompactDate, likelyUnit, parseEpoch, type TimeUnit } from '../time/epochs.js';
 import { zoneInHeading } from '../time/headings.js';
@@ -128,6 +128,18 @@ function findClock(columns: Column[], datesRepeat: boolean): TimeColumns | undef
   return part(digits.at, (text) => text && text.padStart(4, '0').replace(/..$/, ':$&'));
 }
 
+/** YSI sondes give the fraction of a second a column of its own. It counts where rows share a second. */
+function withFraction(time: TimeColumns, columns: Column[], rows: Row[]): TimeColumns {
+  const fraction = columns.find(({ name }) => /^time \(fract/i.test(name));
+  if (!fraction || new Set(rows.map(({ cells }) => time.text(cells))).size === rows.length)
+    return time;
+  return {
+    positions: [...time.positions, fraction.at],
+    text: (cells) =>
+      time.text(cells).replace(/:\d\d:\d\d/, `$&${/[.,]\d+/.exec(cells[fraction.at])?.[0] ?? ''}`),
+  };
+}
+
 export function findTimeColumns(
   names: string[],
   { sample }: Layout,
@@ -164,6 +176,7 @@ export function findTimeColumns(
       findClock(usable, !!given || new Set(texts).size < texts.length);
     if (clock)
       time = joined([isMidnights ? part(at, (text) => text.replace(MIDNIGHT, '')) : date, clock]);
+    time = withFraction(time, usable, rows);
     if (zone && shows('hasClock') && !shows('hasZone')) time = joined([time, part(zone.at)]);
     // A column that never changes, such as the day of export, is the last resort.
     const merits = [

@@ -1,7 +1,7 @@
 import { isNumber } from '../numbers.js';
 
 const UNIT =
-  /^(\S{0,6}[/°%^µμ²³]\S{0,8}|deg ?\w*|[kmch]?(m|g|l|s|v|a|w|wh|pa|hz)|c|f|ft|in|cfs|ntu|fnu|rfu|pp[mbt]|psu|psi|m?bar|lux|sec|volts?|meters|units?)$/i;
+  /^(\S{0,6}[/°%^µμ²³]\S{0,8}|deg ?\w*|[kmch]?(m|g|l|s|v|a|w|wh|pa|hz)|c|f|ft|in|cfs|ntu|fnu|rfu|pp[mbt]|psu|psi|m?bar|[kmgt]i?b|lux|sec|volts?|meters|units?)$/i;
 
 export function isUnit(text: string): boolean {
   return UNIT.test(text);

@@ -9,6 +9,8 @@ const WEEKDAY = String.raw`(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?`;
 const ZONE = String.raw`(?: ?((?:utc|gmt)? ?[+-]\d[\d:]{0,4}|[a-z]{1,5}))?`;
 const STAMP = new RegExp(`^${WEEKDAY}(${DATE_PATTERN})(?:(?:[T_]|,?\\s+)${CLOCK}${ZONE})?$`, 'i');
 const CLOCK_ALONE = new RegExp(`^${CLOCK}${ZONE}$`, 'i');
+/** `10h15min00s` in French, and `10.15.00` in Finnish and Italian. */
+const OTHER_CLOCK = /(?<=\d) (\d\d?)[h.](\d\d)(?:min|\.)(\d\d)s?$/;
 const COMPACT = /^([12]\d{3})(\d\d)(\d\d)(?:[T_ ]?(\d\d):?(?:(\d\d):?(\d\d)?)?)?(?!\d)/;
 
 /** Writes out 20240131, 202401311015 and 20240131T101500Z. */
@@ -19,7 +21,10 @@ export function expandCompact(text: string): string {
 }
 
 function matchStamp(text: string): RegExpExecArray | null {
-  return STAMP.exec(text) ?? (/^\d{8}[T_ ]/.test(text) ? STAMP.exec(expandCompact(text)) : null);
+  const match = STAMP.exec(text);
+  if (match) return match;
+  if (/^\d{8}[T_ ]/.test(text)) return STAMP.exec(expandCompact(text));
+  return OTHER_CLOCK.test(text) ? STAMP.exec(text.replace(OTHER_CLOCK, ' $1:$2:$3')) : null;
 }
 
 /** The parts of text that is spelled like a date, whether or not that date exists. */
