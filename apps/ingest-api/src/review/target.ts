@@ -18,7 +18,7 @@ async function targetOfAlert(db: Sql, id: number): Promise<Target> {
   const { metric, tags, startedAt, endedAt, verdict } = alert;
   const alike = await findSeries(db, { metric, tags });
   // A finding ends with its last reading, and any other alert with the first reading after it.
-  const last = (verdict as string) === 'finding' ? 1 : 0;
+  const last = verdict === 'finding' ? 1 : 0;
   return {
     series: alike.filter((series) => keyOf(series) === keyOf(alert)),
     from: startedAt,

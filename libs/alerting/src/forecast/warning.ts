@@ -68,7 +68,7 @@ function expectedCrossing(scene: Scene, x: number): number | undefined {
   if (!hasHistory(outline, scene) || !isInReach(outline, danger, aheadMs))
     return (warning.last = undefined);
   const { last } = warning;
-  if (scene.isStale) return last?.crossesAt;
+  if (scene.isStale) return !last && isFiring ? t : last?.crossesAt;
   // Only a forecast that changes nothing may be used again.
   const stands =
     last &&
