@@ -59,7 +59,7 @@ it('finds by cells the outliers that the definition and the neighbour rule give'
     for (let at = 0; at < values.length; at += 7) cells.add(values.slice(at, at + 7));
     const kept = cells.sorted();
     const counts = sparseCounts(kept, most, distance);
-    return [...kept.filter((_, i) => counts[i] > 0)];
+    return Array.from(kept.filter((_, i) => counts[i] > 0));
   };
   expect([1, 2, 3].map((most) => outliers(V, most, 2))).toEqual([
     [30],
@@ -74,9 +74,9 @@ it('finds by cells the outliers that the definition and the neighbour rule give'
       (values, most, distance) => {
         const near = (x) => distancesFrom(x, values).filter((gap) => gap <= distance).length;
         const found = outliers(values, most, distance);
-        expect(found).toEqual([...values.filter((x) => near(x) <= most)]);
+        expect(found).toEqual(Array.from(values.filter((x) => near(x) <= most)));
         const farthest = kthDistances(values, most);
-        expect(found).toEqual([...values.filter((_, i) => farthest[i] > distance)]);
+        expect(found).toEqual(Array.from(values.filter((_, i) => farthest[i] > distance)));
       },
     ),
     { numRuns: 300 },

@@ -66,12 +66,12 @@ export function knn(request: RankRequest): Method {
         steps.push(...saved.steps);
         levels.push(...saved.levels);
       },
-      judge(isScaled) {
+      judge(hasCompany) {
         if (count <= k) return tooFew(k + 1);
         const sorted = cells.sorted();
         const spread = scoringSpread(xs, steps, levels[0]);
         const scale = (distance: number) =>
-          Math.min(distance / (isScaled ? spread : 1), Number.MAX_VALUE);
+          Math.min(distance / (hasCompany ? spread : 1), Number.MAX_VALUE);
         const scores = kthDistances(sorted, k).map(scale);
         const last = scores.toSorted().at(-top) ?? 0;
         // Distances within a cell are lost, so only those past its width are known to be right.

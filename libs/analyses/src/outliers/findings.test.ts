@@ -43,16 +43,17 @@ it('finds a sensor that fell to zero and stayed', async () => {
 });
 
 let isOn = false;
+const switched = (staysOn: number, turnsOn: number) =>
+  (isOn = random() < (isOn ? staysOn : turnsOn));
+
 it.each(
   Object.entries({
     noise: normal,
     'a constant': () => 7,
     'a coarse sensor': (i) => Math.round(3 * Math.sin(i / 200) + normal() / 10),
     sunlight: (i) => Math.max(Math.sin((i * Math.PI) / 48), 0) * (500 + 100 * random()),
-    rain: () =>
-      (isOn = random() < (isOn ? 0.9 : 0.003)) ? Math.ceil(-3 * Math.log(random())) / 5 : 0,
-    'a pump that is often off': () =>
-      (isOn = random() < (isOn ? 0.98 : 0.02)) ? 50 + normal() : 0,
+    rain: () => (switched(0.9, 0.003) ? Math.ceil(-3 * Math.log(random())) / 5 : 0),
+    'a pump that is often off': () => (switched(0.98, 0.02) ? 50 + normal() : 0),
     'a set point': (i) => 18 + (Math.floor(i / 700) % 3),
   }),
 )('finds nothing in %s', async (_, next) => {

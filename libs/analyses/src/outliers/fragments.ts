@@ -95,7 +95,7 @@ export function findingOf(
   const extent = `It lasted ${end - start} readings, over ${formatDuration(to - 1 - from)}`;
   return {
     type,
-    subject: ranksSources(request) ? 'source' : 'series',
+    subject: type === 'outlier' && ranksSources(request) ? 'source' : 'series',
     seriesId: id,
     metric,
     tags,

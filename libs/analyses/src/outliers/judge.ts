@@ -3,13 +3,14 @@ import { NEIGHBOURS } from '#algorithms';
 import { type RankRequest, type Tags, ranksSources, seeksFindings } from '#domain';
 import { type Stage, type StepContext, total } from '../analysis.js';
 import { type Haul, limitOf, rankResult } from '../rank/result.js';
-import { SUMMARY_SERIES } from '../rank/spans.js';
+import { SUMMARY_SERIES, cutsIn } from '../rank/spans.js';
 import { TopRows } from '../rank/top-rows.js';
+import { readWindows } from '../series-index.js';
 import { type Fragment, Fragments, appendFragment, timesOf } from './fragments.js';
 import { type Judgement, NO_SCORE, type Scorer, type Tally } from './method.js';
 import { methodOf } from './methods.js';
-import { frozenIn, jumpsIn } from './screen.js';
-import { type Subject, isSplit, piecesIn } from './subjects.js';
+import { SCREEN_READINGS, frozenIn, jumpsIn, screenWindow } from './screen.js';
+import { type Piece, type Subject, countOf, isSplit, piecesIn } from './subjects.js';
 import type { JudgeInput, Part, SavedPieces } from './survey.js';
 import { type Table, readTables } from './tables.js';
 
@@ -46,6 +47,19 @@ async function absorbPieces(
     for (const { number, saved } of await context.detail<SavedPieces>(1, shard))
       if (number === lead.number) tally.absorb(saved);
   }
+}
+
+/** A source's table hides how each series was read, so each is screened apart, over a like share. */
+async function screenMembers(pieces: Piece[], fragments: Fragments, context: StepContext) {
+  const windows = pieces.flatMap(({ subject, start, end }) =>
+    subject.members.flatMap(({ number, index }) => {
+      const scaled = (position: number) => Math.round((position / countOf(subject)) * index.count);
+      const cuts = cutsIn({ start: scaled(start), end: scaled(end) }, SCREEN_READINGS, index.count);
+      return Array.from(cuts, (own) => ({ ...screenWindow(index, own), number }));
+    }),
+  );
+  for await (const page of readWindows(context, windows))
+    for (const [window, readings] of page) fragments.add(frozenIn(window.number, window, readings));
 }
 
 /** Offers a table's rows, and returns how many have a score, and the fragments that those make. */
@@ -113,13 +127,7 @@ export const judgeStage: Stage<RankRequest, JudgeInput, JudgeOutput> = {
           if (isSplit(subject)) await absorbPieces(tally, subject, savedIn.get(number)!, context);
           else for (const table of held) tally.add(table);
           judgement = await tally.judge(subjects > 1);
-          if (
-            start === 0 &&
-            !judgement.scorer &&
-            'note' in judgement.report &&
-            judgement.report.note
-          )
-            unjudged++;
+          if (start === 0 && !judgement.scorer && judgement.report.note) unjudged++;
           outcomes.push({
             number,
             report: { ...nameOf(request, subject), ...judgement.report },
@@ -136,6 +144,8 @@ export const judgeStage: Stage<RankRequest, JudgeInput, JudgeOutput> = {
           if (!ranksSources(request)) fragments.add(frozenIn(number, table.window, table.around));
         }
       }
+      if (ranksSources(request) && seeksFindings(request))
+        await screenMembers(pieces, fragments, context);
     }
     const output = {
       rows: top.sorted(),

@@ -17,7 +17,7 @@ export interface Scorer {
 
 export interface Judgement {
   /** For the summary. */
-  report: object;
+  report: { note?: string; [figure: string]: unknown };
   /** None when the subject has no outliers, or cannot be judged. */
   scorer?: Scorer;
 }
@@ -27,8 +27,8 @@ export interface Tally<Saved = unknown> {
   add(table: Table): void;
   save(): Saved;
   absorb(saved: Saved): void;
-  /** `isScaled` is whether scores are to compare with other subjects'. */
-  judge(isScaled: boolean): Judgement | Promise<Judgement>;
+  /** `hasCompany` is whether the run has other subjects, whose scores these must compare with. */
+  judge(hasCompany: boolean): Judgement | Promise<Judgement>;
 }
 
 export type Method = (subject: Subject) => Tally;

@@ -30,12 +30,14 @@ import {
 const ALPHA = 0.05;
 /** Outliers that noise could give make a finding only when three come together. */
 const SLIGHT = 0.34;
+/** For each series, when there are several. */
+const LISTED_STEPS = 10;
 
 /** `size` is how many of the lowest and highest readings the test needs. */
 function byTails(
   size: number,
   fewest: number,
-  test: (tails: Tails) => Judgement | Promise<Judgement>,
+  test: (tails: Tails, hasCompany: boolean) => Judgement | Promise<Judgement>,
 ): Method {
   return (): Tally<Tails> => {
     let tails = NO_TAILS;
@@ -43,12 +45,12 @@ function byTails(
       add: ({ t, x }) => void (tails = extendTails(tails, t, x[0], size)),
       save: () => tails,
       absorb: (saved) => void (tails = mergeTails(tails, saved, size)),
-      async judge() {
+      async judge(hasCompany) {
         const all = momentsOfTails(tails);
         if (all.count < fewest) return tooFew(fewest);
         if (!Number.isFinite(all.squares)) return TOO_LARGE;
         if (all.squares === 0) return { report: { note: 'It is constant, so it has no outliers' } };
-        const { report, scorer } = await test(tails);
+        const { report, scorer } = await test(tails, hasCompany);
         return { report: { mean: all.mean, deviation: deviationOf(all), ...report }, scorer };
       },
     };
@@ -127,12 +129,12 @@ export function grubbs({ alpha = ALPHA, side = 'both' }: RankRequest): Method {
 
 export function esd({ k = 10, alpha = ALPHA, side = 'both' }: RankRequest): Method {
   const criticalAt = remembered((count) => grubbsCritical(count, alpha, side));
-  return byTails(k, 3, (tails) => {
+  return byTails(k, 3, (tails, hasCompany) => {
     // Outliers are a minority, and the last few readings of a sample would often pass for some.
     const most = Math.min(k, (momentsOfTails(tails).count - 1) >> 1);
     const result = generalizedEsd(tails, most, side, criticalAt);
     const steps = result.steps.map(({ x, ...step }) => ({ removed: x, ...step }));
-    return concluded(tails, result, { steps });
+    return concluded(tails, result, { steps: hasCompany ? steps.slice(0, LISTED_STEPS) : steps });
   });
 }
 
