@@ -73,18 +73,12 @@ const templateSchema = textSchema.superRefine((template, context) => {
 const mqttSchema = z.strictObject({
   type: z.literal('mqtt'),
   name: textSchema,
-  url: z
-    .url({
-      protocol: /^(mqtts?|wss?)$/,
-      hostname: /./,
-      error: 'must be an mqtt://, mqtts://, ws:// or wss:// URL',
-    })
-    .pipe(
-      textSchema.regex(
-        /^[^@?]*$/,
-        'must have no login or query. Give username and password apart.',
-      ),
-    ),
+  url: textSchema
+    .refine(
+      (url) => /^(mqtts?|wss?):\/\/[^/:]/.test(url) && URL.canParse(url),
+      'must be an mqtt://, mqtts://, ws:// or wss:// URL',
+    )
+    .regex(/^[^@?]*$/, 'must have no login or query. Give username and password apart.'),
   topics: z
     .array(templateSchema)
     .min(1)

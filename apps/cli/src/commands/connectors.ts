@@ -63,9 +63,10 @@ const errorOf = ({ status: { lastError, lastErrorAt } }: Connector) =>
 
 function describe(connector: Connector): string {
   const { status, paused: _paused, createdAt, secrets, ...settings } = connector;
+  const pems = ['ca', 'cert'].filter((name) => name in settings);
   const facts = {
     ...settings,
-    ...Object.fromEntries(secrets.map((secret) => [secret, '(set)'])),
+    ...Object.fromEntries([...pems, ...secrets].map((name) => [name, '(set)'])),
     created: time(createdAt),
     state: stateOf(connector),
     stored: status.stored,

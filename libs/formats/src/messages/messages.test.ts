@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type PayloadOptions, formatSeries } from '#domain';
+import { formatSeries } from '#domain';
 import { rowsOf } from '../../../../test/support/parsed.js';
 import { MessageReader, TopicTemplate, kafkaTopicNames } from './index.js';
 
@@ -8,12 +8,7 @@ const NOW = Date.UTC(2024, 9, 27, 1, 31);
 
 function read(
   payloads: (string | Buffer)[],
-  {
-    template = 'r/{station}/+',
-    topic = 'r/mill/level',
-    isRetained = false,
-    ...options
-  }: PayloadOptions & Record<string, any> = {},
+  { template = 'r/{station}/+', topic = 'r/mill/level', isRetained = false, ...options } = {},
 ) {
   const meaning = new TopicTemplate(template).match(topic);
   const messages = payloads.map((text) => ({
@@ -103,7 +98,7 @@ describe('payloads', () => {
     ['m value=1 1700000000', 'Set precision'],
     ['m value=x', 'line 1'],
     ['{"a":'.repeat(20_000) + '1' + '}'.repeat(20_000), 'too long'],
-    [JSON.stringify({ ...Array(10_001).fill(1) }), 'too many series'],
+    [JSON.stringify(Object.fromEntries(Array(10_001).fill(1).entries())), 'too many series'],
     ['1'.padEnd(2 ** 20 + 1), 'over 1 MiB'],
   ])('skips poison %# and keeps its neighbours', (payload, cause) => {
     const { rows, ...counts } = read(['1', payload, '2']);

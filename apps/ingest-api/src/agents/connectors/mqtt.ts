@@ -1,5 +1,6 @@
 // Subscribes with QoS 1 in a lasting session, so the broker keeps whatever we have not acknowledged.
 import type { Socket } from 'node:net';
+import { finished } from 'node:stream/promises';
 import { type IPublishPacket, type MqttClient, connect } from 'mqtt';
 import { type ConnectorOf, SECOND, quote } from '#domain';
 import { type Message, TopicTemplate } from '#formats';
@@ -108,10 +109,13 @@ export function mqttSession(settings: ConnectorOf<'mqtt'>, link: Link): Session 
       });
     } finally {
       // What is not yet taken stays with the broker. What is taken is stored and acknowledged.
-      client.handleMessage = () => {};
+      client.handleMessage = (_, done) => done(ACKNOWLEDGED_LATER);
       await inbox?.draining;
-      await new Promise(setImmediate);
-      client.end(true);
+      // Cutting the connection could lose the last acknowledgements, and bring their messages again.
+      const { stream } = client;
+      client.end();
+      await finished(stream, { signal: AbortSignal.timeout(SECOND) }).catch(() => {});
+      stream.destroy();
     }
   };
 }
