@@ -1,5 +1,6 @@
 // Three sigma, Grubbs, Tietjen-Moore and generalized ESD.
 import {
+  type Moments,
   NO_TAILS,
   type Tails,
   type TestResult,
@@ -9,7 +10,7 @@ import {
   grubbsCritical,
   mergeTails,
   momentsOfTails,
-  normalUpperQuantile,
+  studentUpperQuantile,
   seededRandom,
   tietjenMoore,
   tietjenMooreCritical,
@@ -28,8 +29,11 @@ import {
 } from './method.js';
 
 const ALPHA = 0.05;
-/** Outliers that noise could give make a finding only when three come together. */
-const SLIGHT = 0.34;
+/**
+ * The weight of an outlier that noise could give. Three beyond three sigma together are a finding.
+ * A test's outliers may be any share of a small sample, so they only join a stronger neighbour.
+ */
+const SLIGHT = { sigma: 0.34, test: 0.0001 };
 /** For each series, when there are several. */
 const LISTED_STEPS = 10;
 
@@ -57,15 +61,17 @@ function byTails(
   };
 }
 
-/** Scores outliers in standard deviations from the mean. `noise` is the others' deviation, in those. */
+/** Scores outliers in standard deviations from the mean. `noise` is what they stand out from. */
 function sigmaScorer(
   tails: Tails,
-  noise: number,
+  noise: Moments,
+  slight: number,
   isOutlier: (sigmas: number, t: number) => boolean,
 ): Scorer {
   const all = momentsOfTails(tails);
   const deviation = deviationOf(all);
-  const beyondNoise = noise * normalUpperQuantile(FINDING_CHANCE / all.count / 2);
+  const reach = studentUpperQuantile(FINDING_CHANCE / all.count / 2, noise.count - 1);
+  const beyondNoise = (reach * deviationOf(noise)) / deviation;
   return {
     scores: ({ t, x: [xs] }) =>
       xs.map((x, i) => {
@@ -73,7 +79,7 @@ function sigmaScorer(
         return isOutlier(sigmas, t[i]) ? Math.abs(sigmas) : NO_SCORE;
       }),
     finding: {
-      weight: (score) => (score > beyondNoise ? 1 : SLIGHT),
+      weight: (score) => (score > beyondNoise ? 1 : slight),
       reason: (score) => `It lay ${short(score)} standard deviations from the mean`,
     },
   };
@@ -91,7 +97,7 @@ function concluded(
   const rest = momentsOfTails({ ...tails, ends: tails.ends.filter(({ t }) => !times.has(t)) });
   const least = Math.min(...outliers.map(({ x }) => Math.abs((x - all.mean) / deviationOf(all))));
   const isOutlier = (sigmas: number, t: number) => Math.abs(sigmas) >= least && times.has(t);
-  return { report, scorer: sigmaScorer(tails, deviationOf(rest) / deviationOf(all), isOutlier) };
+  return { report, scorer: sigmaScorer(tails, rest, SLIGHT.test, isOutlier) };
 }
 
 /** Many series have the same number of readings, and so the same critical value. */
@@ -116,7 +122,7 @@ export function threeSigma({ sigmas: critical = 3, side = 'both' }: RankRequest)
       report: { statistic, critical, note },
       scorer:
         statistic > critical
-          ? sigmaScorer(tails, 1, (sigmas) => outward(sigmas) > critical)
+          ? sigmaScorer(tails, all, SLIGHT.sigma, (sigmas) => outward(sigmas) > critical)
           : undefined,
     };
   });
