@@ -1,5 +1,6 @@
 // Naive Bayes, from counts that can be taken in parts and merged.
 import { argMax, sum } from './examples.js';
+import { bounded } from './trail.js';
 
 /** A class's variance is at least this share of the feature's variance over all classes. */
 const VARIANCE_FLOOR = 1e-6;
@@ -39,6 +40,19 @@ export function countRow({ levels, rows, tallies }: BayesCounts, row: Float64Arr
     if (levels[f] > 0) tallies[f][label * levels[f] + row[f]]++;
     else addPart(tallies[f], 3 * label, 1, row[f], 0);
   }
+}
+
+/** As `countRow` for many rows of one class, whose features are all numeric and present. */
+export function countColumns(counts: BayesCounts, columns: Float64Array[], label: number): void {
+  counts.rows[label] += columns[0].length;
+  columns.forEach((column, f) => {
+    let total = 0;
+    for (let i = 0; i < column.length; i++) total += bounded(column[i]);
+    const mean = total / column.length;
+    let squares = 0;
+    for (let i = 0; i < column.length; i++) squares += (bounded(column[i]) - mean) ** 2;
+    addPart(counts.tallies[f], 3 * label, column.length, mean, squares);
+  });
 }
 
 /** Takes at least one part. */

@@ -4,8 +4,10 @@ import { type BinnedColumn, binOf } from './bins.js';
 const ROWS_PER_TREE = 20_000;
 const FEATURE_SHARE = 0.25;
 const MAX_DEPTH = 40;
-/** Rows looked at to find a feature's range in a node. */
-const PROBES = 24;
+/** A node with no more rows is not split, unless the whole table is small. */
+const LEAF_ROWS = 10;
+/** Rows of each class that a node looks at: to find a feature's range, and to judge a cut. */
+const [PROBES, JUDGED_ROWS] = [16, 400];
 const FULL_SHARE = 255;
 const LEAF = -1;
 
@@ -40,6 +42,7 @@ class Grower {
 
   constructor(
     private readonly columns: BinnedColumn[],
+    private readonly leafRows: number,
     private readonly random: () => number,
   ) {
     this.order = Int32Array.from(columns.keys());
@@ -55,12 +58,16 @@ class Grower {
     };
   }
 
-  /** Rows stay grouped by class, so that judging a cut is only counting. */
+  /** Rows stay grouped by class, so judging a cut is only counting, and shuffled, so the first are a sample. */
   private grow(node: number, byClass: Int32Array[], depth: number): void {
     const size = byClass.reduce((rows, { length }) => rows + length, 0);
     this.shares[node] = byClass.map(({ length }) => Math.round((FULL_SHARE * length) / size));
     const present = byClass.filter(({ length }) => length > 0);
-    const cut = present.length > 1 && size > 3 && depth < MAX_DEPTH && this.bestCut(present, size);
+    const cut =
+      present.length > 1 &&
+      size > this.leafRows &&
+      depth < MAX_DEPTH &&
+      this.bestCut(present, size);
     if (!cut) return;
 
     const { bins, edges } = this.columns[cut.feature];
@@ -107,8 +114,7 @@ class Grower {
     let low = 255;
     let high = 0;
     for (const rows of byClass) {
-      const stride = Math.ceil(rows.length / PROBES);
-      for (let i = 0; i < rows.length; i += stride) {
+      for (let i = Math.min(rows.length, PROBES) - 1; i >= 0; i--) {
         low = Math.min(low, bins[rows[i]]);
         high = Math.max(high, bins[rows[i]]);
       }
@@ -119,18 +125,22 @@ class Grower {
   }
 }
 
+/** 0 for a cut that seems to divide nothing. */
 function purityOf(byClass: Int32Array[], size: number, bins: Uint8Array, bin: number): number {
   let above = 0;
   let aboveSquares = 0;
   let belowSquares = 0;
-  for (const rows of byClass) {
+  for (let c = 0; c < byClass.length; c++) {
+    const rows = byClass[c];
+    const judged = Math.min(rows.length, JUDGED_ROWS);
     let count = 0;
-    for (let i = 0; i < rows.length; i++) count += (bin - bins[rows[i]]) >>> 31;
+    for (let i = 0; i < judged; i++) count += (bin - bins[rows[i]]) >>> 31;
+    count = (count * rows.length) / judged;
     above += count;
     aboveSquares += count * count;
     belowSquares += (rows.length - count) ** 2;
   }
-  return aboveSquares / above + belowSquares / (size - above);
+  return above > 0 && above < size ? aboveSquares / above + belowSquares / (size - above) : 0;
 }
 
 /** Moves the rows up to `bin` to the front, and returns how many they are. */
@@ -162,11 +172,11 @@ export function growTree(
   );
   const scale = size / weights.reduce((a, b) => a + b);
   const drawn = byClass.map((rows, c) =>
-    new Int32Array(Math.ceil(scale * weights[c]))
-      .map(() => rows[Math.floor(random() * rows.length)])
-      .sort(),
+    new Int32Array(Math.ceil(scale * weights[c])).map(
+      () => rows[Math.floor(random() * rows.length)],
+    ),
   );
-  return new Grower(columns, random).tree(drawn);
+  return new Grower(columns, Math.min(Math.max(size / 100, 2), LEAF_ROWS), random).tree(drawn);
 }
 
 function childOf(tree: Tree, node: number, row: Float64Array, usual: Float64Array): number {

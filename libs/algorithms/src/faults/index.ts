@@ -1,4 +1,11 @@
-export { type BayesCounts, countRow, createCounts, fitBayes, mergeCounts } from './bayes.js';
+export {
+  type BayesCounts,
+  countColumns,
+  countRow,
+  createCounts,
+  fitBayes,
+  mergeCounts,
+} from './bayes.js';
 export { type BinnedColumn, binColumns, readBinnedRow } from './bins.js';
 export { describeC45, growC45 } from './c45.js';
 export * from './classifier.js';
@@ -6,7 +13,7 @@ export { type HeldOutRow, chooseDecision, decide } from './decision.js';
 export { type Examples, readRow, rowsWhere } from './examples.js';
 export {
   type FeatureSet,
-  SIGNS_PER_METRIC,
+  type Features,
   createFeatures,
   describe as describeFeatures,
   featureLevels,

@@ -36,7 +36,7 @@ export function bySource<T extends { series: Series }>(ranges: T[]): T[][] {
 export const shared = <T>(items: T[], shards: number): T[][] =>
   evenSpans(items.length, shards).map(({ start, end }) => items.slice(start, end));
 
-function rangesOf({ series, from, to }: SourceRange, history = 0): SeriesRange[] {
+export function rangesOf({ series, from, to }: SourceRange, history = 0): SeriesRange[] {
   return series
     .filter((one) => one !== undefined)
     .map((one) => ({ series: one, from, to, history }));
@@ -122,17 +122,37 @@ function visitRows(columns: Readings[], slots: number[], values: Float64Array, v
   }
 }
 
+interface ReplayOptions {
+  /** For each series, spans to leave out. */
+  rejected?: TimeRange[][];
+  /** Takes the place of `visit` for stretches in which every input has every timestamp. */
+  visitAligned?: (t: Float64Array, columns: Float64Array[]) => void;
+}
+
+function isAligned([first, ...others]: Readings[]): boolean {
+  return others.every(({ t }) => {
+    let same = 0;
+    while (same < t.length && t[same] === first.t[same]) same++;
+    return same === t.length && same === first.t.length;
+  });
+}
+
 /** Visits each timestamp that any of a piece's series has, history included, in order. */
 export async function replay(
   snapshot: Snapshot,
   [piece, indexes]: [SourceRange, SeriesIndex[]],
   visit: Visit,
-  rejected?: TimeRange[][],
+  { rejected, visitAligned }: ReplayOptions = {},
 ): Promise<void> {
   const slots = [...piece.series.keys()].filter((slot) => piece.series[slot]);
   const values = new Float64Array(piece.series.length).fill(NaN);
   for await (const turn of scanTogether(snapshot, indexes)) {
     const kept = rejected ? turn.map((one, i) => withoutRejected(one, rejected[i])) : turn;
-    visitRows(kept, slots, values, visit);
+    if (visitAligned && kept.length === values.length && isAligned(kept))
+      visitAligned(
+        kept[0].t,
+        kept.map(({ v }) => v),
+      );
+    else visitRows(kept, slots, values, visit);
   }
 }

@@ -147,8 +147,23 @@ it.each([
   expect(rows[630].metrics[0]).toBe('cpu');
 });
 
+it('counts aligned series in bulk as it counts them row by row', async () => {
+  // One stray reading, outside the labels, is enough to misalign them.
+  const labels = labelsOf(1000, TAUGHT).map((label) => ({ ...label, from: label.from || 5000 }));
+  labels.push({ ...labels[0], from: 0, to: 1000 });
+  const stray = structuredClone(STORED);
+  stray[1].t[2] += 1;
+  const [bulk, byRow] = [
+    await train({ method: 'naive-bayes' }, STORED, labels),
+    await train({ method: 'naive-bayes' }, stray, labels),
+  ];
+  const terms = ({ models }) => models[0].body.learned.bayes.terms.flatMap((some) => [...some]);
+  expect(terms(bulk)).toEqual(terms(byRow).map((term) => expect.closeTo(term, 8)));
+  expect(bulk.summary.validation).toEqual(byRow.summary.validation);
+});
+
 it('gives the same model and rows for any shards and packing', async () => {
-  const stored = [...STORED, ...host('b', 600, [[200, 260, 'busy']]), ...host('c', 40_000, [])];
+  const stored = [...STORED, ...host('b', 600, [[200, 260, 'busy']]), ...host('c', 33_000, [])];
   const labels = labelsOf(1000, TAUGHT);
   labels.push(...labels.slice(0, 2).map((label) => ({ ...label, tags: { host: 'b' } })));
   for (const method of ['ensemble', 'naive-bayes']) {
@@ -163,7 +178,7 @@ it('gives the same model and rows for any shards and packing', async () => {
     await classify(models, { shards: 1 }, stored),
     await classify(models, { shards: 7 }, stored, 997),
   ];
-  expect(one.rows).toHaveLength(42_600);
+  expect(one.rows).toHaveLength(35_600);
   expect(JSON.stringify(many)).toBe(JSON.stringify(one));
 });
 
