@@ -155,12 +155,12 @@ describe('reviews', () => {
     expect((await reviewed('pond', minutes(5, 6))).cleaned).toEqual([6]);
 
     await write('pond', { ph: [3] }, 4 * MINUTE);
-    expect(await cli('reviews', 'undo', `${rejection.id}`, '--reason', 'it was real')).toBe(
-      'Undone.\n',
-    );
+    expect(
+      await cli('reviews', 'undo', `${rejection.id}`, '--reason', 'it was real', '--author', 'Ann'),
+    ).toBe('Undone.\n');
     expect((await reviewed('pond')).cleaned).toEqual([1, 2, 99, 4, 3, 5, 7, 8, 9, 10]);
     expect((await api.get('reviews?tag=site=pond&action=reject')).reviews).toMatchObject([
-      { undoneBy: rejection.author, undoReason: 'it was real' },
+      { undoneBy: `Ann (${rejection.author})`, undoReason: 'it was real' },
     ]);
 
     await forgetReview(db, [(await seriesAt('pond')).id], timeRange());

@@ -1,5 +1,5 @@
 // Squares the stored alerts that are still open with the watches that should hold them.
-import { type Episode, episodeSchema } from '#domain';
+import type { Episode } from '#domain';
 import type { AlertChange } from '#storage';
 import { type Roster, type Saved, keyOf } from './roster.js';
 
@@ -21,8 +21,9 @@ export function resumeAlerts(
     (a, b) => a.alert.startedAt - b.alert.startedAt,
   )) {
     const post = roster.following(seriesId).find(({ ruleId }) => ruleId === alert.ruleId);
-    if (post && keys.has(keyOf(post.ruleId, post.source)))
-      post.watch.resume(seriesId, episodeSchema.parse(alert), nowMs);
+    if (!post || !keys.has(keyOf(post.ruleId, post.source))) continue;
+    const { ruleId: _id, rule: _rule, metric: _metric, tags: _tags, ...episode } = alert;
+    post.watch.resume(seriesId, episode, nowMs);
   }
 }
 

@@ -23,6 +23,8 @@ const DONE = {
   drift: 'corrected',
 };
 
+const AUTHOR = ['--author <name>', "your name, to record beside the token's"] as const;
+
 const subject = ({ series }: Review) =>
   series.length === 1 ? formatSeries(series[0]) : plural(series.length, 'series', 'series');
 
@@ -38,6 +40,7 @@ function actionCommand(group: Command, action: Review['action'], description: st
   return withRange(withSelection(command(group, action, description)))
     .option('--alert <id>', 'a finding or other alert, for its series and range', wholeNumber)
     .requiredOption('--reason <text>', 'why, for the record')
+    .option(...AUTHOR)
     .action(async (options: CommonOptions & SelectOptions & { alert?: number }) => {
       const { json, data, metric, tag, alert, ...rest } = options;
       const select = (metric ?? tag) && toSelection(options);
@@ -82,9 +85,10 @@ export function addReviewCommands(program: Command): void {
   command(group, 'undo', 'take a review back; its record stays')
     .argument('<id>', 'as the list shows it', wholeNumber)
     .option('--reason <text>', 'why, for the record')
-    .action(async (id: number, { reason, ...options }: CommonOptions & { reason?: string }) => {
-      const review = await new Client(options).post<Review>(`reviews/${id}/undo`, { reason });
-      show(options, review, () => 'Undone.');
+    .option(...AUTHOR)
+    .action(async (id: number, { json, data, ...body }: CommonOptions) => {
+      const review = await new Client({ data }).post<Review>(`reviews/${id}/undo`, body);
+      show({ json }, review, () => 'Undone.');
     });
   addLabelCommands(program);
 }

@@ -17,6 +17,9 @@ import { Route, Who, found } from '../http/route.js';
 import { planFill } from './fill.js';
 import { findTarget } from './target.js';
 
+/** Anyone can give a name, so the token's stands beside it. */
+const signature = ({ name }: Caller, author?: string) => (author ? `${author} (${name})` : name);
+
 @Controller('api/v1/reviews')
 export class ReviewsController {
   constructor(private readonly db: Database) {}
@@ -29,7 +32,7 @@ export class ReviewsController {
   })
   async add(
     @Body({ schema: reviewRequestSchema }) request: ReviewRequest,
-    @Who() { name }: Caller,
+    @Who() caller: Caller,
   ): Promise<Review> {
     const { db } = this;
     const { series, range } = await findTarget(db, request);
@@ -38,7 +41,9 @@ export class ReviewsController {
         ? { ...request, ...(await planFill(db, { series: series[0], ...range }, request.maxGap)) }
         : { ...request, ...range };
     const seriesIds = series.map(({ id }) => id);
-    return this.get(await addReview(db, { ...decision, seriesIds, author: name }));
+    return this.get(
+      await addReview(db, { ...decision, seriesIds, author: signature(caller, request.author) }),
+    );
   }
 
   @Get()
@@ -60,10 +65,10 @@ export class ReviewsController {
   @Route('Undo a review. Its record stays', { access: 'operate', answer: reviewSchema })
   async undo(
     @Param('id', { schema: idSchema }) id: number,
-    @Body({ schema: undoRequestSchema }) { reason }: UndoRequest,
-    @Who() { name }: Caller,
+    @Body({ schema: undoRequestSchema }) { reason, author }: UndoRequest,
+    @Who() caller: Caller,
   ): Promise<Review> {
-    await undoReview(this.db, id, name, reason);
+    await undoReview(this.db, id, signature(caller, author), reason);
     return this.get(id);
   }
 }

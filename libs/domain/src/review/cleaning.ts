@@ -8,7 +8,7 @@ import {
 } from '../readings.js';
 import type { Readings } from '../series.js';
 import { type TimeRange, timeRange } from '../time.js';
-import { cutPoints, firstSpanAfter, latestWins, overlaps, spanAt } from './spans.js';
+import { type FlagSpan, firstSpanAfter, flagSpans, latestWins, overlaps, spanAt } from './spans.js';
 
 /** What a logger or a site visit says of a range. */
 export interface Flag extends TimeRange {
@@ -33,10 +33,6 @@ export type Decision =
   | (TimeRange & { action: 'accept' | 'reject' })
   | (Drift & { action: 'drift' })
   | (Fill & { action: 'fill' });
-
-export interface FlagSpan extends TimeRange {
-  flags: string[];
-}
 
 /** All that review says of one series. */
 export interface SeriesReview {
@@ -111,7 +107,7 @@ export function cleanReadings(
 export const reachOf = ({ from, to }: TimeRange): TimeRange => ({ from: from - 1, to: to + 1 });
 
 /** Evenly spaced values on the straight line across each gap. */
-export function fillGaps({ t, v }: Readings, step: number): Readings {
+function fillGaps({ t, v }: Readings, step: number): Readings {
   const [times, values]: number[][] = [[], []];
   for (let i = 1; i < t.length; i++) {
     const gap = t[i] - t[i - 1];
@@ -124,28 +120,8 @@ export function fillGaps({ t, v }: Readings, step: number): Readings {
   return { t: Float64Array.from(times), v: Float64Array.from(values) };
 }
 
-function flagSpans(ranges: (TimeRange & { flag: string })[]): FlagSpan[] {
-  const { cuts, covers } = cutPoints(ranges);
-  const changes = Array.from(cuts, (): [string, number][] => []);
-  covers.forEach(([start, end], i) => {
-    changes[start].push([ranges[i].flag, 1]);
-    changes[end].push([ranges[i].flag, -1]);
-  });
-  const open = new Map<string, number>();
-  return changes.flatMap((atCut, i) => {
-    for (const [flag, change] of atCut) {
-      const count = (open.get(flag) ?? 0) + change;
-      if (count === 0) open.delete(flag);
-      else open.set(flag, count);
-    }
-    return open.size > 0
-      ? [{ from: cuts[i], to: cuts[i + 1], flags: [...open.keys()].sort() }]
-      : [];
-  });
-}
-
 /** Where accepting and rejecting overlap, a person outranks a flag, and then the newest wins. */
-export function judgedSpans(flags: Flag[], decisions: Decision[]) {
+function judgedSpans(flags: Flag[], decisions: Decision[]) {
   return latestWins([
     ...flags
       .filter(({ rejects }) => rejects)
@@ -154,6 +130,12 @@ export function judgedSpans(flags: Flag[], decisions: Decision[]) {
       .filter(({ action }) => action === 'accept' || action === 'reject')
       .map(({ from, to, action }) => ({ from, to, flag: `${action}ed` })),
   ]);
+}
+
+const isRejection = ({ flag }: { flag: string }) => flag === 'rejected';
+
+export function rejectedSpans(flags: Flag[], decisions: Decision[]): TimeRange[] {
+  return judgedSpans(flags, decisions).filter(isRejection);
 }
 
 /**
@@ -167,15 +149,13 @@ export function seriesReview(
 ): SeriesReview {
   if (flags.length + decisions.length === 0) return UNREVIEWED;
   const judged = judgedSpans(flags, decisions);
-  const rejected = judged
-    .filter(({ flag }) => flag === 'rejected')
-    .map(({ from, to }) => ({ from, to }));
+  const rejected = judged.filter(isRejection);
   const drifts = decisions.filter((decision) => decision.action === 'drift');
   let { filled } = UNREVIEWED;
   const standing = decisions.flatMap((decision, i) => {
     const raw = decision.action === 'fill' && around.get(decision);
     if (!raw) return [];
-    const later = judgedSpans([], decisions.slice(i)).filter(({ flag }) => flag === 'rejected');
+    const later = rejectedSpans([], decisions.slice(i));
     const values = fillGaps(corrected(withoutRejected(raw, rejected), drifts), decision.step);
     return [{ from: decision.from, to: decision.to, values: withoutRejected(values, later) }];
   });

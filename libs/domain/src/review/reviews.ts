@@ -18,11 +18,16 @@ const MAX_OFFSET = 1e100;
 const reviewActionSchema = z.enum(['accept', 'reject', 'fill', 'drift']);
 const offsetSchema = z.number().min(-MAX_OFFSET).max(MAX_OFFSET);
 
+const authorSchema = textSchema
+  .optional()
+  .describe("For a token that people share. It is recorded with the token's name");
+
 const common = {
   select: selectionSchema.optional(),
   alertId: idSchema.optional().describe('A finding or other alert, for its series and range'),
   ...rangeFields,
   reason: textSchema,
+  author: authorSchema,
 };
 
 export const reviewRequestSchema = z
@@ -53,7 +58,9 @@ export const reviewRequestSchema = z
   );
 export type ReviewRequest = z.output<typeof reviewRequestSchema>;
 
-export const undoRequestSchema = z.strictObject({ reason: textSchema.optional() }).default({});
+export const undoRequestSchema = z
+  .strictObject({ reason: textSchema.optional(), author: authorSchema })
+  .default({});
 export type UndoRequest = z.output<typeof undoRequestSchema>;
 
 export const reviewSchema = z.object({

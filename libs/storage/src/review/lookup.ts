@@ -12,6 +12,7 @@ import {
   coveringEach,
   overlaps,
   reachOf,
+  rejectedSpans,
   seriesReview,
 } from '#domain';
 import { readRanges } from '../read.js';
@@ -75,7 +76,7 @@ export async function rejectedOf(
   const ranges = asked.map(withHistory);
   const decisions = await decisionsOn(db, ranges, asOf);
   const flags = await flagsOn(db, ranges, asOf);
-  return ranges.map((_, i) => seriesReview(flags[i], decisions[i]).rejected);
+  return ranges.map((_, i) => rejectedSpans(flags[i], decisions[i]));
 }
 
 /** For each range, its flags and corrections, as things stood at `asOf`. They hold only inside it. */
@@ -91,16 +92,14 @@ export async function reviewsOf(
   if (fills.some((own) => own.length > 0)) {
     // A fill depends on readings that may lie outside the range, and on what was decided of those.
     ranges = ranges.map((range, i) =>
-      fills[i]
-        .map(reachOf)
-        .reduce<SeriesRange>(
-          (all, { from, to }) => ({
-            ...all,
-            from: Math.min(all.from, from),
-            to: Math.max(all.to, to),
-          }),
-          range,
-        ),
+      fills[i].map(reachOf).reduce<SeriesRange>(
+        (all, { from, to }) => ({
+          ...all,
+          from: Math.min(all.from, from),
+          to: Math.max(all.to, to),
+        }),
+        range,
+      ),
     );
     decisions = await decisionsOn(db, ranges, asOf);
     const needed = decisions.flatMap((own, i) =>
