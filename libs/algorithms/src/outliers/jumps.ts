@@ -5,7 +5,9 @@ import { NEIGHBOURS, type Stretch } from './stretch.js';
 /** Fewer moves than this say too little of how a series moves. */
 const FEWEST_MOVES = 20;
 /** So many large steps are taken as the series' habit, or one in a hundred if that is more. */
-const HABIT = 10;
+const HABIT = 24;
+/** A flat series has no more moves than this, and a level is familiar after more readings. */
+const FEW = 10;
 const CHANCE = 1e-6;
 /** A jump is at least this many times the habit, and this many times the largest step that is none. */
 const MARGIN = { habit: 2.5, next: 1.5 };
@@ -22,19 +24,20 @@ export interface Excursion extends Stretch {
   usualStep: number;
 }
 
+const habitOf = (steps: number) => Math.min(Math.max(HABIT, Math.floor(steps / 100)), steps >> 2);
+
 /** The size from which a step is a jump, and the size of the largest that is not. */
-function jumpLimit(steps: Float64Array, level: number): { limit: number; usualStep: number } {
-  const moves = steps
-    .filter((step) => step > 0)
-    .sort()
-    .reverse();
+function jumpLimit(steps: Float64Array, v: Float64Array): { limit: number; usualStep: number } {
+  const falling = steps.toSorted().reverse();
+  const moves = falling.includes(0) ? falling.subarray(0, falling.indexOf(0)) : falling;
   if (moves.length < FEWEST_MOVES) {
+    const level = median(v);
     // A flat series has only its level to go by. One that rests at 0, like a rain gauge, has nothing.
-    const isFlat = steps.length >= 5 * FEWEST_MOVES && moves.length <= HABIT && level !== 0;
+    const isFlat = steps.length >= 5 * FEWEST_MOVES && moves.length <= FEW && level !== 0;
     return { limit: isFlat ? MARGIN.next * Math.abs(level) : Infinity, usualStep: Math.abs(level) };
   }
   // Extend the tail of the steps as an exponential one, from a high rank and a lower one.
-  const high = Math.min(Math.max(HABIT, Math.floor(moves.length / 100)), moves.length >> 2);
+  const high = habitOf(moves.length);
   const low = Math.min(10 * high, (3 * moves.length) >> 2);
   const slope = (moves[high] - moves[low]) / Math.log(low / high);
   const reach = Math.max(
@@ -47,13 +50,25 @@ function jumpLimit(steps: Float64Array, level: number): { limit: number; usualSt
   return { limit: rank > 0 ? moves[rank - 1] : Infinity, usualStep: moves[rank] };
 }
 
+function stepsOf(t: Float64Array, v: Float64Array): Float64Array {
+  const steps = new Float64Array(v.length - 1);
+  const someGaps = Array.from({ length: 31 }, (_, n) => {
+    const at = Math.floor((n * steps.length) / 31);
+    return t[at + 1] - t[at];
+  });
+  const longestGap = LONGEST_GAP * median(someGaps);
+  for (let i = 0; i < steps.length; i++)
+    if (t[i + 1] - t[i] <= longestGap) steps[i] = Math.abs(difference(v[i + 1], v[i]));
+  return steps;
+}
+
 /** Spares most series any sorting: with many steps near the largest, none stands clear. */
 function isEven(v: Float64Array): boolean {
   let [largest, large] = [0, 0];
   for (let i = 1; i < v.length; i++) largest = Math.max(largest, Math.abs(v[i] - v[i - 1]));
   for (let i = 1; i < v.length; i++)
     if (MARGIN.habit * Math.abs(v[i] - v[i - 1]) >= largest) large++;
-  return large > Math.max(HABIT, v.length / 100);
+  return large > habitOf(v.length);
 }
 
 interface Trip extends Omit<Excursion, 'usualStep'> {
@@ -85,21 +100,20 @@ function tripsOf(v: Float64Array, steps: Float64Array, limit: number): Trip[] {
   return trips.filter(({ hasJump }) => hasJump);
 }
 
-/** A machine that is switched on and off moves to a level that it has often held, and stays. */
+/** A machine that is switched on and off moves to a level that it often holds, and stays. */
 function isSwitch({ start, end, peak, base, isBack }: Trip, v: Float64Array): boolean {
   if (isBack && end - start <= NEIGHBOURS) return false;
   const near = Math.abs(v[peak] - base) / 4;
-  const held = v.subarray(0, start).filter((value) => Math.abs(value - v[peak]) < near);
-  return held.length > Math.max(HABIT, start / 20);
+  const others = isBack ? v.filter((_, i) => i < start || i >= end) : v.subarray(0, start);
+  const held = others.filter((value) => Math.abs(value - v[peak]) < near);
+  return held.length > Math.max(FEW, others.length / 20);
 }
 
 /** The excursions that reach the reading at `from`, or lie after it. One may not have come back. */
 export function excursions(t: Float64Array, v: Float64Array, from = 0): Excursion[] {
   if (v.length <= FEWEST_MOVES || isEven(v)) return [];
-  const gaps = t.subarray(1).map((time, i) => time - t[i]);
-  const longestGap = LONGEST_GAP * median(gaps);
-  const steps = gaps.map((gap, i) => (gap > longestGap ? 0 : Math.abs(difference(v[i + 1], v[i]))));
-  const { limit, usualStep } = jumpLimit(steps, median(v));
+  const steps = stepsOf(t, v);
+  const { limit, usualStep } = jumpLimit(steps, v);
   return tripsOf(v, steps, limit)
     .filter((trip) => trip.end >= from && !isSwitch(trip, v))
     .map(({ start, end, peak, base }) => ({ start, end, peak, base, usualStep }));

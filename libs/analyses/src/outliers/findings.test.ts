@@ -29,6 +29,12 @@ it('joins neighbouring outliers, and follows an excursion until it is back', asy
   ]);
 });
 
+it('finds each of ten spikes, but not those that come every hour', async () => {
+  const spiked = (every: number) => daily(2000).map((v, i) => (i % every === 30 ? v + 15 : v));
+  expect(await findings(spiked(200))).toHaveLength(10);
+  expect(await findings(spiked(60))).toEqual([]);
+});
+
 it('finds stretches whole, however they are cut', async () => {
   const v = daily(60_000).fill(21, 1000, 1024).fill(19, 30_000, 55_000).fill(80, 16_382, 16_387);
   const expected = ['frozen 1000-1024', 'outlier 16382-16387', 'frozen 30000-55000'];
