@@ -7,10 +7,8 @@ import { durationMs } from './time.js';
 
 export const FORECAST_LIMITS = {
   horizon: 100_000,
-  window: 100_000,
+  window: 50_000,
   predictors: 50,
-  /** For `smooth` and `decompose`, which hold one series at a time. */
-  readingsPerSeries: 2_000_000,
   /** Series that a summary describes. */
   described: 1000,
 } as const;
@@ -47,7 +45,12 @@ const smoothRequestSchema = z
       .optional()
       .describe('Readings; 5 by default'),
     align: z.enum(['trailing', 'centred']).default('trailing'),
-    alpha: z.number().gt(0).max(1).optional().describe("A new reading's weight; 0.3 by default"),
+    alpha: z
+      .number()
+      .min(0.001)
+      .max(1)
+      .optional()
+      .describe("A new reading's weight; 0.3 by default"),
   })
   .check(({ value, issues }) => {
     const misplaced =

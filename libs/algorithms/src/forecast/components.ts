@@ -1,10 +1,9 @@
 // Splits readings at any times into trend, season and remainder.
 import { decompose } from './decomposition.js';
 import { toGrid } from './grid.js';
-import { type History, cadenceOf, inUnit, interpolate, meanOf, unitOf } from './history.js';
-import { findSeason } from './season.js';
+import { type History, inUnit, interpolate, meanOf } from './history.js';
 import { movingAverage } from './smoothing.js';
-import { findSuspects, withoutRecurring, withoutSuspects } from './suspects.js';
+import { study } from './study.js';
 
 /** Past this, readings are averaged: a few that lie years apart must not cost a step a second. */
 const MOST_STEPS = 500_000;
@@ -59,26 +58,16 @@ function plainParts({ t, v }: History, times: Float64Array) {
  * Undefined when they span under one and a half of the season given, or have under two in each.
  */
 export function components(readings: History, givenSeasonMs?: number): Components | undefined {
-  const unit = unitOf(readings.v);
-  const raw = { t: readings.t, v: readings.v.map((value) => value / unit) };
-  const cadenceMs = cadenceOf(raw.t);
-  const suspects = findSuspects(raw);
-  const calm = withoutSuspects(raw, suspects);
-  const seasonMs = givenSeasonMs ?? findSeason([...new Set([calm, raw])], cadenceMs);
-  const seasonal =
-    seasonMs === undefined
-      ? undefined
-      : seasonalParts(
-          withoutSuspects(raw, withoutRecurring(suspects, raw, seasonMs)),
-          cadenceMs,
-          seasonMs,
-          raw.t,
-        );
+  const { unit, all, trusted, cadenceMs, seasonMs } = study(
+    readings,
+    givenSeasonMs ?? (() => true),
+  );
+  const seasonal = seasonMs ? seasonalParts(trusted, cadenceMs, seasonMs, all.t) : undefined;
   if (givenSeasonMs && !seasonal) return undefined;
-  const { trend, season } = seasonal ?? plainParts(calm, raw.t);
-  const remainder = raw.v.map((value, i) => value - trend[i] - season[i]);
+  const { trend, season } = seasonal ?? plainParts(trusted, all.t);
+  const remainder = all.v.map((value, i) => value - trend[i] - season[i]);
   return {
-    seasonMs: seasonal ? seasonMs! : null,
+    seasonMs: seasonal ? seasonMs : null,
     trend: inUnit(trend, unit),
     season: inUnit(season, unit),
     remainder: inUnit(remainder, unit),

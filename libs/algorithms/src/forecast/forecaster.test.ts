@@ -136,6 +136,14 @@ describe('untidy history', () => {
   });
 });
 
+it.each([
+  ['late', (i: number) => i * MINUTE + (i ** 2 % 13) * 150],
+  ['missing', (i: number) => (2 * i - (i % 3 === 0 ? 1 : 0)) * MINUTE],
+])('steps by the minute though readings are often %s', (_, timeOf) => {
+  const t = Float64Array.from({ length: 90 }, (__, i) => timeOf(i));
+  expect(forecast({ t, v: t }, { steps: 2 })!.stepMs).toBe(MINUTE);
+});
+
 it('holds about nine in ten later values inside its interval', () => {
   let inside = 0;
   for (let seed = 0; seed < 20; seed++) {

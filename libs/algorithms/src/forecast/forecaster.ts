@@ -11,12 +11,10 @@ import {
   inUnit,
   interpolate,
   meanOf,
-  unitOf,
 } from './history.js';
 import { COVERAGE, errorSizes, halfWidths } from './intervals.js';
 import { modelsFor } from './models/index.js';
-import { findSeason } from './season.js';
-import { findSuspects, withoutRecurring, withoutSuspects } from './suspects.js';
+import { study } from './study.js';
 
 /** Fewer readings give no forecast. */
 export const MIN_FORECAST_READINGS = 3;
@@ -134,32 +132,26 @@ export function forecast(
   options: ForecastOptions = {},
 ): Forecast | undefined {
   if (readings.t.length < MIN_FORECAST_READINGS) return undefined;
-  const unit = unitOf(readings.v);
-  const raw = { t: readings.t, v: readings.v.map((value) => value / unit) };
-  const { after = raw.t.at(-1)! } = options;
-  const cadenceMs = cadenceOf(raw.t);
-  const until =
-    after + Math.max('ms' in horizon ? horizon.ms : horizon.steps * cadenceMs, cadenceMs);
-  const aheadMs = until - raw.t.at(-1)!;
+  const { after = readings.t.at(-1)!, seasonMs: given } = options;
+  const cadenceMs = cadenceOf(readings.t);
+  const steps = 'ms' in horizon ? Math.max(horizon.ms / cadenceMs, 1) : horizon.steps;
+  const stride = 'ms' in horizon ? Math.ceil(steps / MOST_FORECAST_POINTS) : 1;
+  const stepMs = stride * cadenceMs;
+  const t = evenTimes(after + stepMs, stepMs, Math.ceil(steps / stride));
+  const until = t.at(-1)!;
+  const aheadMs = until - readings.t.at(-1)!;
 
-  const suspects = findSuspects(raw);
-  const calm = withoutSuspects(raw, suspects);
   const {
-    seasonMs = findSeason([...new Set([calm, raw])], cadenceMs, (ms) =>
-      suits(ms, cadenceMs, aheadMs),
-    ),
-  } = options;
-  const history = seasonMs ? withoutSuspects(raw, withoutRecurring(suspects, raw, seasonMs)) : calm;
+    unit,
+    trusted: history,
+    seasonMs,
+  } = study(readings, given === undefined ? (ms) => suits(ms, cadenceMs, aheadMs) : given);
   const seasonal = seasonMs ? seasonalGrid(history, cadenceMs, aheadMs, seasonMs) : undefined;
   const made =
     (seasonal && forecastGrid(seasonal, until)) ??
     forecastGrid(plainGrid(history, cadenceMs, aheadMs), until);
   if (!made) return undefined;
 
-  const stepMs =
-    cadenceMs *
-    ('ms' in horizon ? Math.ceil((until - after) / cadenceMs / MOST_FORECAST_POINTS) : 1);
-  const t = evenTimes(after + stepMs, stepMs, Math.ceil((until - after) / stepMs));
   const scatter = scatterAbout(made.grid, history);
   const v = interpolate({ t: made.t, v: made.values }, t);
   const widths = interpolate({ t: made.t, v: made.widths }, t).map((width) =>
@@ -183,9 +175,9 @@ export function forecast(
     lower: bound(-1),
     upper: bound(1),
     stepMs,
-    seasonMs: made.period ? seasonMs! : null,
+    seasonMs: made.period ? seasonMs : null,
     models: made.models,
-    outliers: raw.t.length - history.t.length,
+    outliers: readings.t.length - history.t.length,
     backtest: { origins: made.errors.length, error, naiveError },
   };
 }

@@ -27,7 +27,13 @@ export function meanOf(values: Float64Array, term = (value: number) => value): n
 /** The usual time between the latest readings, of which there must be two. */
 export function cadenceOf(t: Float64Array): number {
   const gaps = changes(t.subarray(-GAPS_FOR_CADENCE - 1)).sort();
-  return gaps[(gaps.length - 1) >> 1];
+  const [low, middle, high] = [0.25, 0.5, 0.75].map(
+    (share) => gaps[Math.floor(share * (gaps.length - 1))],
+  );
+  // Half of the readings may be missing, or each a little late.
+  if (middle === 2 * low || middle === 3 * low) return low;
+  const rounded = [HOUR_MS, 60_000, 1000].map((unit) => Math.round(middle / unit) * unit);
+  return rounded.find((ms) => ms >= low && ms <= high && Math.abs(ms / middle - 1) < 0.1) ?? middle;
 }
 
 export function evenTimes(first: number, step: number, count: number): Float64Array {

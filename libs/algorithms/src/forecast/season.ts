@@ -99,14 +99,14 @@ function roundings(seasonMs: number, cadenceMs: number): number[] {
 }
 
 /**
- * The season's length, or undefined. `versions` are the series with and without its spikes: chance
+ * The season's length, or null. `versions` are the series with and without its spikes: chance
  * spikes hide a season, but regular ones are one. Only lengths that `suits` accepts are tried.
  */
 export function findSeason(
   versions: History[],
   cadenceMs: number,
-  suits: (seasonMs: number) => boolean = () => true,
-): number | undefined {
+  suits: (seasonMs: number) => boolean,
+): number | null {
   const tried = new Set([DAY_MS, WEEK_MS]);
   const spanMs = versions[0].t.at(-1)! - versions[0].t[0];
   for (let stepMs = cadenceMs; ; stepMs *= ZOOM) {
@@ -124,7 +124,7 @@ export function findSeason(
       explained: Math.max(...versions.map((one) => explainedBy(one, cadenceMs, ms))),
     }))
     .filter(({ explained }) => explained > 0);
-  if (found.length === 0) return undefined;
+  if (found.length === 0) return null;
 
   const best = found.reduce((a, b) => (b.explained > 1.02 * a.explained ? b : a));
   // A multiple of the true period explains as much. And the daily models know the week as well.

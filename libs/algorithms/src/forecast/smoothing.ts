@@ -11,20 +11,24 @@ export interface AverageShape {
 /** The sum of the `width` values up to each, going on until the last value has left the window. */
 function windowSums(values: Float64Array, width: number, weighted = false): Float64Array {
   const sums = new Float64Array(values.length + width - 1);
-  const at = (i: number) => (i >= 0 && i < values.length ? values[i] : 0);
-  let [plain, sloped, size] = [0, 0, 0];
+  const padded = new Float64Array(sums.length + width);
+  padded.set(values, width);
+  let plain = 0;
+  let sloped = 0;
+  let size = 0;
   for (let i = 0; i < sums.length; i++) {
-    const leaving = at(i - width);
-    sloped += width * at(i) - plain;
-    plain += at(i) - leaving;
-    size += Math.abs(at(i)) - Math.abs(leaving);
+    const leaving = padded[i];
+    const entering = padded[i + width];
+    sloped += width * entering - plain;
+    plain += entering - leaving;
+    size += Math.abs(entering) - Math.abs(leaving);
     // Running sums gather rounding errors, most of all when a huge value leaves them.
     if (i % width === 0 || Math.abs(leaving) > 1e6 * size) {
-      [plain, sloped, size] = [0, 0, 0];
-      for (let back = 0; back < width; back++) {
-        plain += at(i - back);
-        size += Math.abs(at(i - back));
-        sloped += (width - back) * at(i - back);
+      plain = sloped = size = 0;
+      for (let rank = 1; rank <= width; rank++) {
+        plain += padded[i + rank];
+        sloped += rank * padded[i + rank];
+        size += Math.abs(padded[i + rank]);
       }
     }
     sums[i] = weighted ? sloped : plain;

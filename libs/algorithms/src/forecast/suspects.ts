@@ -22,7 +22,11 @@ export interface Suspect {
 
 function findBursts(v: Float64Array): Suspect[] {
   const steps = changes(v);
-  const jump = JUMP * robustSpread(steps.subarray(-STEPS_FOR_SPREAD).map(Math.abs).map(alternate));
+  // Mirrored about 0, so that a steady climb's steps count as usual.
+  const latest = steps
+    .subarray(-STEPS_FOR_SPREAD)
+    .map((step, i) => Math.abs(step) * (i % 2 ? 1 : -1));
+  const jump = JUMP * robustSpread(latest);
   const bursts: Suspect[] = [];
   for (let start = 1; start < v.length; start++) {
     const height = steps[start - 1];
@@ -43,9 +47,6 @@ function findBursts(v: Float64Array): Suspect[] {
   }
   return bursts;
 }
-
-/** Centres sizes on 0, so that their spread is their usual size. */
-const alternate = (size: number, i: number) => (i % 2 ? size : -size);
 
 /** A stretch that lasts to the end is left alone: it may be a full disk or a stopped pump. */
 function findFreezes(v: Float64Array): Suspect[] {

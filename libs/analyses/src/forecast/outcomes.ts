@@ -9,6 +9,7 @@ import {
   UNREVIEWED,
   cleanReadings,
   formatSeries,
+  keyOf,
 } from '#domain';
 
 export type Outcome<Fit> = SeriesName & ({ fit: Fit; rows: number } | { reason: string });
@@ -23,12 +24,12 @@ export function summarise<Fit>(outcomes: Outcome<Fit>[]): FitSummary<Fit> {
     throw new InputError(`${formatSeries(skipped[0])} ${skipped[0].reason}.${others}`);
   }
   return {
-    series: fitted.length,
+    series: new Set(fitted.map(keyOf)).size,
     rows: fitted.reduce((sum, { rows }) => sum + rows, 0),
     fits: fitted
       .slice(0, FORECAST_LIMITS.described)
       .map(({ metric, tags, fit }) => ({ metric, tags, ...fit })),
-    skippedSeries: skipped.length,
+    skippedSeries: new Set(skipped.map(keyOf)).size,
     skipped: skipped.slice(0, FORECAST_LIMITS.described),
   };
 }

@@ -1,6 +1,5 @@
 // The shape of a run that turns each series, on its own, into columns of numbers.
 import {
-  FORECAST_LIMITS,
   InputError,
   LIMITS,
   type Readings,
@@ -8,7 +7,7 @@ import {
   type SeriesName,
   type SeriesRange,
   type TimeRange,
-  formatSeries,
+  firstAtOrAfter,
 } from '#domain';
 import {
   type Analysis,
@@ -18,14 +17,16 @@ import {
   evenSpans,
   total,
 } from '../analysis.js';
-import { indexSeries, readWindows } from '../series-index.js';
+import { indexSeries, readWindows, widen } from '../series-index.js';
 import { type Outcome, summarise, usable } from './outcomes.js';
 
 export const DEFAULT_SHARDS = 8;
 /** Few enough to take a fraction of a second, after which a job's lock can be renewed. */
 const SERIES_PER_READ = 16;
-/** A shard's rows are saved as one value. */
-const ROWS_PER_SHARD = 500_000;
+/** A long series is cut into pieces of at most this many readings. No shard gives more rows. */
+const PIECE = 200_000;
+/** Readings on each side of a piece that are read with it, so that its seams do not show. */
+const MARGIN = 100_000;
 
 interface Request extends Partial<TimeRange> {
   select: Selection;
@@ -36,10 +37,8 @@ type Columns = Record<string, Float64Array> & { t: Float64Array };
 
 export interface SeriesTask<R, Fit> {
   columns: string[];
-  /** Reads only so many of the latest readings. By default, all. */
-  latest?: number;
-  /** The most rows that a series gives. By default, one for each reading. */
-  rowsFor?(request: R): number;
+  /** For a task that makes its rows from the latest readings. Any other gives a row for each. */
+  ahead?: { readings: number; rows(request: R): number };
   /** Gives text, which follows the series' name, when the series will not do. */
   fit(request: R, readings: Readings, raw: Readings): { columns: Columns; fit: Fit } | string;
 }
@@ -52,42 +51,52 @@ function checkRows(rows: number): void {
   }
 }
 
-type Counted = { range: SeriesRange; rows: number };
+type Piece = { range: SeriesRange; start: number; end: number; rows: number };
 
-/** Counting comes first, so that a run that is too large is refused before any fitting. */
-const countStage = <R extends Request>(
-  task: SeriesTask<R, unknown>,
-): Stage<R, SeriesRange[], Counted[]> => ({
+/** Cutting comes first, so that a run that is too large is refused before any fitting. */
+const cutStage = <R extends Request>({
+  ahead,
+}: SeriesTask<R, unknown>): Stage<R, SeriesRange[], Piece[]> => ({
   async map(request, ranges, context) {
-    const indexes = await indexSeries(context, ranges);
-    const output = ranges.map((range, i) => {
-      const { count } = indexes[i];
-      if (!task.latest && count > FORECAST_LIMITS.readingsPerSeries) {
-        throw new InputError(
-          `${formatSeries(range.series)} has ${count} readings in this range, and the limit is ${FORECAST_LIMITS.readingsPerSeries} a series. Narrow it with from and to.`,
-        );
-      }
-      return { range, rows: task.rowsFor?.(request) ?? count };
+    const output = (await indexSeries(context, ranges)).flatMap(({ count }, i): Piece[] => {
+      const range = ranges[i];
+      if (ahead)
+        return [
+          {
+            range,
+            start: Math.max(count - ahead.readings, 0),
+            end: count,
+            rows: ahead.rows(request),
+          },
+        ];
+      const spans = count > 0 ? evenSpans(count, Math.ceil(count / PIECE)) : [{ start: 0, end: 0 }];
+      return spans.map(({ start, end }) => ({ range, start, end, rows: end - start }));
     });
     return { output };
   },
   async reduce(_, outputs) {
     checkRows(total(outputs.flat(), ({ rows }) => rows));
-    const shards: SeriesRange[][] = [];
-    for (const counted of outputs) {
+    const shards: Piece[][] = [];
+    for (const pieces of outputs) {
       let held = Infinity;
-      for (const { range, rows } of counted) {
-        if (held + rows > ROWS_PER_SHARD) {
+      for (const piece of pieces) {
+        if (held + piece.rows > PIECE) {
           shards.push([]);
           held = 0;
         }
-        shards.at(-1)!.push(range);
-        held += rows;
+        shards.at(-1)!.push(piece);
+        held += piece.rows;
       }
     }
     return shards;
   },
 });
+
+function rowsWithin(columns: Columns, { from, to }: TimeRange): Columns {
+  const [start, end] = [from, to].map((t) => firstAtOrAfter(columns.t, t));
+  const cut = Object.entries(columns).map(([name, values]) => [name, values.subarray(start, end)]);
+  return Object.fromEntries(cut) as Columns;
+}
 
 type Table = SeriesName & { columns: Columns };
 
@@ -108,34 +117,36 @@ async function* pagesOf(shards: number, context: StepContext): AsyncGenerator<ob
 
 const fitStage = <R extends Request, Fit>(
   task: SeriesTask<R, Fit>,
-): Stage<R, SeriesRange[], Outcome<Fit>[]> => ({
-  async map(request, ranges, context) {
+): Stage<R, Piece[], Outcome<Fit & TimeRange>[]> => ({
+  async map(request, pieces, context) {
+    const ranges = pieces.map(({ range }) => range);
     const [indexes, reviews] = await Promise.all([
       indexSeries(context, ranges),
       context.reviewsOf(ranges),
     ]);
-    const windows = indexes.map((index, i) => ({
-      index,
-      start: Math.max(index.count - (task.latest ?? Infinity), 0),
-      end: index.count,
-      name: { metric: ranges[i].series.metric, tags: ranges[i].series.tags },
+    const windows = pieces.map((piece, i) => ({
+      ...widen({ ...piece, index: indexes[i] }, task.ahead ? 0 : MARGIN),
+      piece,
       review: reviews[i],
     }));
-    const output: Outcome<Fit>[] = [];
+    const output: Outcome<Fit & TimeRange>[] = [];
     const detail: Table[] = [];
     for (let first = 0; first < windows.length; first += SERIES_PER_READ) {
       for await (const page of readWindows(
         context,
         windows.slice(first, first + SERIES_PER_READ),
       )) {
-        for (const [{ name, review }, raw] of page) {
+        for (const [{ start, piece, review }, raw] of page) {
+          const { metric, tags } = piece.range.series;
           const result = task.fit(request, usable(raw, review), raw);
           if (typeof result === 'string') {
-            output.push({ ...name, reason: result });
+            output.push({ metric, tags, reason: result });
             continue;
           }
-          output.push({ ...name, fit: result.fit, rows: result.columns.t.length });
-          detail.push({ ...name, columns: result.columns });
+          const own = { from: raw.t[piece.start - start], to: raw.t[piece.end - 1 - start] + 1 };
+          const columns = task.ahead ? result.columns : rowsWithin(result.columns, own);
+          output.push({ metric, tags, fit: { ...own, ...result.fit }, rows: columns.t.length });
+          detail.push({ metric, tags, columns });
         }
       }
     }
@@ -155,6 +166,6 @@ export function perSeries<R extends Request, Fit>(task: SeriesTask<R, Fit>): Ana
         ranges.slice(start, end),
       );
     },
-    stages: [countStage(task), fitStage(task)],
+    stages: [cutStage(task), fitStage(task)],
   };
 }

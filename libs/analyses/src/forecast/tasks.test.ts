@@ -40,6 +40,14 @@ describe('smooth', () => {
     expect((await smoothed({ window: 3 }, [1, 1e30, 1, 2, 3, 4])).slice(4)).toEqual([2, 3]);
   });
 
+  it('shows no seams between the pieces of a long series', async () => {
+    const values = made(200_010, (i) => i % 7);
+    const shape = { window: 7, align: 'centred' };
+    const all = await smoothed(shape, values);
+    expect(all).toHaveLength(values.length);
+    expect(new Set(all.slice(3, -3))).toEqual(new Set([3]));
+  });
+
   it("refuses another method's setting", async () => {
     await expect(smoothed({ alpha: 0.5 })).rejects.toThrow('does not go with the method simple');
   });

@@ -32,8 +32,10 @@ const unfitSeason = (season: string) =>
 
 export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
   columns: Object.keys(forecastRowSchema.shape),
-  latest: READINGS_FOR_FORECAST,
-  rowsFor: ({ horizon }) => (typeof horizon === 'number' ? horizon : MOST_FORECAST_POINTS),
+  ahead: {
+    readings: READINGS_FOR_FORECAST,
+    rows: ({ horizon }) => (typeof horizon === 'number' ? horizon : MOST_FORECAST_POINTS),
+  },
   fit({ horizon, season }, readings, raw) {
     const count = readings.t.length;
     if (count < MIN_FORECAST_READINGS) return tooFew(count, MIN_FORECAST_READINGS);
@@ -46,7 +48,8 @@ export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
       },
     );
     if (!made) return 'has too few evenly spaced readings since its last long gap';
-    if (season && season !== 'none' && made.seasonMs === null) return unfitSeason(season);
+    if (season && season !== 'none' && made.seasonMs === null)
+      return `${unfitSeason(season)}, and a horizon of at most 400 seasons`;
     if (made.t.at(-1)! > MAX_TIME) return 'would be forecast past the year 9999';
     const { t, v, lower, upper, ...how } = made;
     return {
@@ -68,7 +71,7 @@ export const smoothTask: SeriesTask<SmoothRequest, object> = {
             weighted: method === 'weighted',
             centred: align === 'centred',
           });
-    return { columns: { t, v, smoothed }, fit: { readings: t.length } };
+    return { columns: { t, v, smoothed }, fit: {} };
   },
 };
 

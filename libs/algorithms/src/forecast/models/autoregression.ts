@@ -51,10 +51,10 @@ class Tracks {
     this.y[t] = value;
     for (let i = 0; i < profiles.length; i++) {
       const { cycle, alpha, values } = profiles[i];
-      // Until a long cycle has come round once, the profile after it stands in.
       const rate = Math.max(alpha, 1 / (Math.floor(t / cycle) + 1));
       values[t + cycle] = values[t] + rate * (value - values[t]);
     }
+    // Until the first and longest cycle has come round once, the last profile stands in for it.
     if (profiles.length > 1 && t + period < profiles[0].cycle)
       profiles[0].values[t + period] = profiles.at(-1)!.values[t + period];
     if (this.terms.offset && t >= period) {

@@ -15,7 +15,7 @@ export type Predictor = (origin: number, out: Float64Array) => void;
 export interface Model {
   /** The fewest values that it can work from. */
   needs: number;
-  start(training: Training): Predictor;
+  start: (training: Training) => Predictor;
 }
 
 /** The model on logarithms, so that swings grow with the level. Unchanged unless all is positive. */
