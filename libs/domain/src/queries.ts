@@ -6,8 +6,10 @@ import { DAY, DURATION_PATTERN, durationMs } from './time.js';
 export * from './summaries.js';
 
 export const QUERY_LIMITS = {
-  /** In an answer, and in any one series or bucket on the way to it. */
+  /** In an answer, or held at once on the way to it. */
   points: 5_000_000,
+  /** In a series that is downsampled or combined. */
+  timesPerSeries: 2_000_000,
   /** A group's series times its distinct timestamps. */
   combinations: 1_000_000_000,
   /** The most that `points` may ask for. */

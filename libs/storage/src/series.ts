@@ -10,6 +10,7 @@ import {
   sourceOf,
 } from '#domain';
 import { PARTITIONS, type Placement } from './log/entries.js';
+import { Pacer } from './query/pacer.js';
 import { selected } from './query/selected.js';
 import { type Sql, chunks, rowSet } from './sql.js';
 
@@ -125,10 +126,10 @@ export const SERIES_COLUMNS = 'id, partition, metric, tags, source, unit';
 /** In the order of their keys, which is the same in every store. */
 export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
   const { rows, values } = selected(selection);
-  return (await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM ${rows}`, values))
-    .map((series) => ({ series, key: keyOf(series) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ series }) => series);
+  const found = await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM ${rows}`, values);
+  const keyed: { series: Series; key: string }[] = [];
+  await new Pacer().forEach(found, (series) => keyed.push({ series, key: keyOf(series) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ series }) => series);
 }
 
 export function seriesByIds(db: Sql, ids: number[]): Promise<Series[]> {

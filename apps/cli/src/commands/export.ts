@@ -34,13 +34,15 @@ async function exportTo(file: string | undefined, options: Options): Promise<voi
   if (!file) return pipeline(answer, process.stdout);
 
   const out = createWriteStream(file, { flags: options.force ? 'w' : 'wx' });
+  let isOpened = false;
+  out.once('open', () => (isOpened = true));
   try {
     await pipeline(answer, out);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST')
       throw new Error(`${file} exists. Give --force to replace it.`, { cause: error });
     // Part of an export could be taken for all of it.
-    if (out.bytesWritten > 0 && (await lstat(file)).isFile()) await rm(file);
+    if (isOpened && (await lstat(file)).isFile()) await rm(file);
     throw new Error(`${file}: the export failed: ${messageOf(error)}`, { cause: error });
   }
   show(options, { file, bytes: out.bytesWritten }, ({ bytes }) => `Wrote ${count(bytes)} bytes.`);

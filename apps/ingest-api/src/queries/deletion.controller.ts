@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -25,6 +26,7 @@ import {
   expiredBy,
   extentsOf,
   findSeries,
+  governedBy,
   listRetention,
   rangesOf,
   setRetention,
@@ -65,7 +67,7 @@ export class DeletionController {
     const [selection, range] = [selectionOf(query), timeRange(query)];
     const { series, counts } = await this.affected(
       reply,
-      await findSeries(this.db, selection),
+      () => findSeries(this.db, selection),
       range,
     );
     if (query.dryRun) return reportOf(series, counts, true);
@@ -97,8 +99,8 @@ export class DeletionController {
     @Body({ schema: retentionRequestSchema }) { dryRun, ...policy }: RetentionRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<DeletionReport> {
-    const expired = await expiredBy(this.db, policy);
-    const { series, counts } = await this.affected(reply, expired.series, expired.range);
+    const governed = () => governedBy(this.db, policy);
+    const { series, counts } = await this.affected(reply, governed, expiredBy(policy));
     if (!dryRun) await setRetention(this.db, policy);
     return reportOf(series, counts, dryRun);
   }
@@ -110,16 +112,15 @@ export class DeletionController {
   }
 
   /** The series with readings in the range, and any that are empty if that is all of time. */
-  private async affected(reply: FastifyReply, selected: Series[], range: TimeRange) {
-    const extents = await this.queries.scan(reply, selected, range, (scanner) =>
-      extentsOf(scanner, rangesOf(selected, range)),
-    );
-    const all = timeRange();
-    const isWhole = range.from === all.from && range.to === all.to;
-    const isAffected = (_: unknown, i: number) => isWhole || extents[i].count > 0;
-    return {
-      series: selected.filter(isAffected),
-      counts: extents.filter(isAffected).map(({ count }) => count),
-    };
+  private affected(reply: FastifyReply, find: () => Promise<Series[]>, range: TimeRange) {
+    const isWhole = isDeepStrictEqual(range, timeRange());
+    return this.queries.scan(reply, find, range, async (scanner, selected) => {
+      const extents = await extentsOf(scanner, rangesOf(selected, range));
+      const isAffected = (_: unknown, i: number) => isWhole || extents[i].count > 0;
+      return {
+        series: selected.filter(isAffected),
+        counts: extents.filter(isAffected).map(({ count }) => count),
+      };
+    });
   }
 }

@@ -20,7 +20,7 @@ import {
   timeRange,
 } from '#domain';
 import { EXPORT_FORMATS, exportRuns } from '#formats';
-import { Database, type Scanner, findSeries, rangesOf } from '#storage';
+import { type Scanner, rangesOf } from '#storage';
 import { Route } from '../http/route.js';
 import { JSON_TYPE, seriesAnswer, streamOf } from './answers.js';
 import { collect, collectReadings } from './engine/collectors.js';
@@ -52,10 +52,7 @@ async function* exported(scanner: Scanner, series: Series[], query: ExportQuery)
 
 @Controller('api/v1')
 export class ReadingsController {
-  constructor(
-    private readonly db: Database,
-    private readonly queries: Queries,
-  ) {}
+  constructor(private readonly queries: Queries) {}
 
   @Get('readings')
   @Header('content-type', JSON_TYPE)
@@ -67,8 +64,7 @@ export class ReadingsController {
     @Query({ schema: readingsQuerySchema }) query: ReadingsQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    const series = await findSeries(this.db, selectionOf(query));
-    return this.queries.scan(reply, series, query, async (scanner) => {
+    return this.queries.scan(reply, selectionOf(query), query, async (scanner, series) => {
       checkReadings(await scanner.estimate(series, timeRange(query)));
       return seriesAnswer(readingsOf(scanner, series, query));
     });
@@ -84,9 +80,11 @@ export class ReadingsController {
     @Body({ schema: querySchema }) query: NativeQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    const selected = await findSeries(this.db, query.select);
-    const { series, step } = await this.queries.scan(reply, selected, query, (scanner) =>
-      runQuery(scanner, selected, query),
+    const { series, step } = await this.queries.scan(
+      reply,
+      query.select,
+      query,
+      (scanner, selected) => runQuery(scanner, selected, query),
     );
     return seriesAnswer(series, { step });
   }
@@ -101,9 +99,10 @@ export class ReadingsController {
     @Query({ schema: chartQuerySchema }) query: ChartQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    const series = await findSeries(this.db, selectionOf(query));
     return seriesAnswer(
-      await this.queries.scan(reply, series, query, (scanner) => runChart(scanner, series, query)),
+      await this.queries.scan(reply, selectionOf(query), query, (scanner, series) =>
+        runChart(scanner, series, query),
+      ),
     );
   }
 
@@ -113,9 +112,8 @@ export class ReadingsController {
     @Query({ schema: exportQuerySchema }) query: ExportQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    const series = await findSeries(this.db, selectionOf(query));
     const { type, extension, write } = EXPORT_FORMATS[query.format];
-    return this.queries.scan(reply, series, query, (scanner) => {
+    return this.queries.scan(reply, selectionOf(query), query, (scanner, series) => {
       void reply
         .type(type)
         .header('content-disposition', `attachment; filename="readings.${extension}"`);

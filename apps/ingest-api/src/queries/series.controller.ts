@@ -35,8 +35,11 @@ export class SeriesController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SeriesAnswer> {
     const { total, page } = await searchSeries(this.db, selectionOf(query), query);
-    const extents = await this.queries.scan(reply, page, {}, (scanner) =>
-      extentsOf(scanner, rangesOf(page, timeRange())),
+    const extents = await this.queries.scan(
+      reply,
+      () => Promise.resolve(page),
+      {},
+      (scanner) => extentsOf(scanner, rangesOf(page, timeRange())),
     );
     return {
       total,

@@ -6,7 +6,6 @@ import {
   type Retention,
   type RetentionPolicy,
   type Series,
-  type TimeRange,
   durationMs,
   policyFor,
   timeRange,
@@ -38,25 +37,23 @@ export async function deleteRetention(db: Sql, id: number): Promise<boolean> {
   return (await db.query('DELETE FROM retention WHERE id = $1 RETURNING id', [id])).length > 0;
 }
 
-/** What a policy has no place for by now, given the others. It need not be stored. */
-export async function expiredBy(
-  db: Sql,
-  policy: Retention,
-): Promise<{ series: Series[]; range: TimeRange }> {
-  const matching = await findSeries(db, { metric: policy.metric });
+export const expiredBy = ({ keep }: Retention) => timeRange({ to: Date.now() - durationMs(keep) });
+
+/** The series that a policy covers, given the others. It need not be stored. */
+export async function governedBy(db: Sql, policy: Retention): Promise<Series[]> {
   const others = (await listRetention(db)).filter(
     ({ metric }) => !isDeepStrictEqual(metric, policy.metric),
   );
-  return {
-    series: matching.filter(({ metric }) => policyFor([policy, ...others], metric) === policy),
-    range: timeRange({ to: Date.now() - durationMs(policy.keep) }),
-  };
+  const matching = await findSeries(db, { metric: policy.metric });
+  const names = [...new Set(matching.map(({ metric }) => metric))];
+  const own = new Set(names.filter((name) => policyFor([policy, ...others], name) === policy));
+  return matching.filter(({ metric }) => own.has(metric));
 }
 
 async function apply(db: Database, policy: RetentionPolicy): Promise<number> {
-  const { series, range } = await expiredBy(db, policy);
+  const range = expiredBy(policy);
   let deleted = 0;
-  for (const step of await deletionSteps(db, series)) {
+  for (const step of await deletionSteps(db, await governedBy(db, policy))) {
     const due = await db.query<{ id: number }>(
       `SELECT id FROM unnest($1::int4[]) id WHERE $2 > (
          SELECT first_t FROM blocks WHERE series_id = id AND died IS NULL ORDER BY last_t LIMIT 1)`,

@@ -6,16 +6,23 @@ const SLICE_MS = 2;
 export class Pacer {
   private dueAt = performance.now() + SLICE_MS;
 
-  /** `signal` ends the work at its next rest. */
-  constructor(private readonly signal?: AbortSignal) {}
+  /** `check` may throw, to end the work at a rest. */
+  constructor(private readonly check?: () => void) {}
 
   get isDue(): boolean {
     return performance.now() >= this.dueAt;
   }
 
+  async forEach<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+    for (const item of items) {
+      visit(item);
+      if (this.isDue) await this.rest();
+    }
+  }
+
   async rest(): Promise<void> {
     await setImmediate();
-    this.signal?.throwIfAborted();
+    this.check?.();
     this.dueAt = performance.now() + SLICE_MS;
   }
 }

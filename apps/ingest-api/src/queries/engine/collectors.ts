@@ -14,6 +14,7 @@ import {
   VALUE_REDUCERS,
   type ValueReducer,
   checkPoints,
+  checkSeries,
   isSummaryReducer,
   reduceSummaries,
   summaryGridFor,
@@ -46,7 +47,7 @@ export class SummaryCollector extends Summarizer {
   add({ readings, summaries }: Piece): void {
     this.addReadings(readings);
     if (summaries) this.addSummaries(summaries);
-    checkPoints(this.length);
+    checkSeries(this.length);
   }
 }
 
@@ -60,7 +61,7 @@ function collectValues(grid: Grid, reducer: ValueReducer): Collector {
     t.push(bucketStart(grid, open[0].t[0]));
     v.push(VALUE_REDUCERS[reducer](concatReadings(open).v));
     [open, held] = [[], 0];
-    checkPoints(t.length);
+    checkSeries(t.length);
   }
   return {
     add({ readings }) {

@@ -12,10 +12,10 @@ import {
   type TimeRange,
   mergeReadings,
 } from '#domain';
-import { type Scanner, rangesOf } from '#storage';
+import { type Pacer, type Scanner, rangesOf } from '#storage';
 import { collect, collectBuckets, collectReadings } from './collectors.js';
 import { Combiner } from './combiner.js';
-import { checkPoints, summaryGridFor } from './reducers.js';
+import { checkPoints, checkSeries, summaryGridFor } from './reducers.js';
 import { type RateOfFall, fillBuckets, rates } from './transforms.js';
 
 /** A group with more points than this is read a second time, rather than held. */
@@ -53,16 +53,16 @@ async function* eachSeries(scanner: Scanner, series: Series[], plan: Plan) {
 }
 
 /** By metric, and by the values of some tags. Series that lack one of those go together. */
-function groupsOf(all: Series[], groupBy: string[]): Series[][] {
+async function groupsOf(pacer: Pacer, all: Series[], groupBy: string[]): Promise<Series[][]> {
   const groups = new Map<string, Series[]>();
-  for (const series of all) {
+  await pacer.forEach(all, (series) => {
     const { metric, tags } = series;
     const key = JSON.stringify([
       metric,
       ...groupBy.map((name) => Object.hasOwn(tags, name) && tags[name]),
     ]);
     if (!groups.get(key)?.push(series)) groups.set(key, [series]);
-  }
+  });
   return [...groups.keys()].sort().map((key) => groups.get(key)!);
 }
 
@@ -85,7 +85,7 @@ class Group {
     if (!startsWith(this.union.t, points.t)) this.union = mergeReadings(this.union, points);
     if ((this.points += points.t.length) > HELD_POINTS) this.held = undefined;
     this.held?.push(points);
-    checkPoints(this.union.t.length);
+    checkSeries(this.union.t.length);
     if (this.union.t.length * this.members.length > QUERY_LIMITS.combinations)
       throw new InputError(
         'These series have too many distinct times to combine. Downsample them.',
@@ -100,7 +100,7 @@ async function* combined(
   { reducer, interpolates, groupBy }: NonNullable<Plan['aggregate']>,
 ): AsyncGenerator<Result> {
   const { pacer } = scanner;
-  const groups = groupsOf(series, groupBy);
+  const groups = await groupsOf(pacer, series, groupBy);
   const ordered = groups.flat();
   const lasts = new Set(groups.map((group) => group.at(-1)));
   let group = new Group();
@@ -116,11 +116,8 @@ async function* combined(
       reducer,
       interpolates && reducer !== 'count',
     );
-    for (const one of held ?? []) {
-      combiner.add(one);
-      if (pacer.isDue) await pacer.rest();
-    }
-    if (!held) for await (const one of eachSeries(scanner, members, plan)) combiner.add(one.points);
+    if (held) await pacer.forEach(held, (one) => combiner.add(one));
+    else for await (const one of eachSeries(scanner, members, plan)) combiner.add(one.points);
     yield { members, points: await combiner.finish(pacer) };
   }
 }

@@ -52,10 +52,13 @@ export const VALUE_REDUCERS: Record<ValueReducer, (values: Float64Array) => numb
   p999: quantile(0.999),
 };
 
-export function checkPoints(count: number): void {
-  if (count <= QUERY_LIMITS.points) return;
+const limitTo = (limit: number, what: string) => (count: number) => {
+  if (count <= limit) return;
   throw new InputError(
-    `This query needs over ${QUERY_LIMITS.points} points at once, which is the limit. ` +
+    `This query needs over ${limit} ${what}, which is the limit. ` +
       'Choose fewer series, a shorter range or other buckets, or export the readings.',
   );
-}
+};
+
+export const checkPoints = limitTo(QUERY_LIMITS.points, 'points at once');
+export const checkSeries = limitTo(QUERY_LIMITS.timesPerSeries, 'times in one series');

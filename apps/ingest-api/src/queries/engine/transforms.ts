@@ -8,13 +8,13 @@ import {
   bucketStart,
   sliceReadings,
 } from '#domain';
-import { checkPoints } from './reducers.js';
+import { checkSeries } from './reducers.js';
 
 /** Gives every bucket of the range a point. */
 export function fillBuckets({ t, v }: Readings, grid: Grid, range: TimeRange, fill: number) {
   const first = bucketStart(grid, range.from);
   const count = Math.ceil((range.to - first) / grid.step);
-  checkPoints(count);
+  checkSeries(count);
   const filled = allocateReadings(count);
   for (let i = 0; i < count; i++) filled.t[i] = first + i * grid.step;
   filled.v.fill(fill);

@@ -4,7 +4,7 @@ import { Body, Controller, Get, Header, Post, Query, Res } from '@nestjs/common'
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, QUERY_LIMITS, type Series, tagsSchema, textSchema } from '#domain';
-import { Database, findNames, findSeries } from '#storage';
+import { Database, Pacer, findNames, findSeries } from '#storage';
 import { Route } from '../../http/route.js';
 import { JSON_TYPE, streamOf } from '../answers.js';
 import { type Result, runPlan } from '../engine/engine.js';
@@ -77,9 +77,9 @@ export class OpenTsdbController {
     const results: Result[][] = [];
     for (const query of request.queries) {
       const plan = planOf(query, range, request.msResolution ?? false);
-      const series = await this.seriesOf(query);
+      const find = () => this.seriesOf(query);
       results.push(
-        await this.queries.scan(reply, series, range, (scanner) =>
+        await this.queries.scan(reply, find, range, (scanner, series) =>
           runPlan(scanner, series, plan, results.flat()),
         ),
       );
@@ -169,6 +169,8 @@ export class OpenTsdbController {
       const { total } = await findNames(this.db, 'metric', { metric }, { limit: 1 });
       if (total === 0) throw new InputError(`No such name for 'metrics': '${metric}'`);
     }
-    return candidates.filter(({ tags }) => isWanted(tags));
+    const wanted: Series[] = [];
+    await new Pacer().forEach(candidates, (one) => isWanted(one.tags) && wanted.push(one));
+    return wanted;
   }
 }
