@@ -21,7 +21,7 @@ export const QUERY_LIMITS = {
 export const longDurationSchema = z
   .string()
   .max(32)
-  .regex(DURATION_PATTERN, 'must be a duration such as 15m, 2h or 30d')
+  .regex(DURATION_PATTERN, { message: 'must be a duration such as 15m, 2h or 30d', abort: true })
   .refine((text) => durationMs(text) <= 36_500 * DAY, 'must be at most 36500d');
 
 const selectParam = z

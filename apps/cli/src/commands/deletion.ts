@@ -22,9 +22,12 @@ function preview(report: DeletionReport): string {
 
 async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY) throw new Error('nothing was changed. Give --yes to go ahead.');
-  const { createInterface } = await import('node:readline/promises');
+  const { createInterface } = await import('node:readline');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  const answer = await new Promise<string>((resolve) =>
+    terminal.on('close', () => resolve('')).question(`${question} [y/N] `, resolve),
+  );
+  terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new Error('nothing was changed.');
 }
 

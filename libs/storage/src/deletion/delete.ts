@@ -1,16 +1,23 @@
 // Deleting is a change to blocks like any other, so a run that has pinned a generation is not
 // disturbed. The log is never edited: what it holds is packed first, and what comes later stays.
-import { MIN_TIME, type Series, type TimeRange, concatReadings, within } from '#domain';
+import {
+  MIN_TIME,
+  NO_READINGS,
+  type Series,
+  type TimeRange,
+  concatReadings,
+  within,
+} from '#domain';
 import { listBlocks, loadBlocks } from '../blocks/blocks.js';
 import { Generation } from '../blocks/generation.js';
 import { packAll } from '../blocks/pack.js';
 import type { Database } from '../database.js';
-import { rangesOf } from '../query/index.js';
+import { Pacer, rangesOf } from '../query/index.js';
 import { forgetReview } from '../review/index.js';
 import { type Sql, chunks } from '../sql.js';
 
-/** A transaction holds up its partition's packing, and this process while it rewrites blocks. */
-const SERIES_PER_STEP = 50;
+/** A transaction holds up its partition's packing, and has up to two blocks a series in memory. */
+const SERIES_PER_STEP = 200;
 
 /** Packs the series' partitions, and splits them into steps that each lie in one. */
 export async function deletionSteps(db: Database, series: Series[]): Promise<Series[][]> {
@@ -31,22 +38,17 @@ export async function cutBlocks(tx: Sql, step: Series[], range: TimeRange): Prom
   const lists = await listBlocks(tx, rangesOf(step, range));
   const edges = lists.flat().filter(({ first, last }) => first < from || last >= to);
   const stored = new Map((await loadBlocks(tx, edges)).map((readings, i) => [edges[i], readings]));
-  const lost = lists.map((blocks) => {
-    let count = 0;
-    for (const block of blocks) {
-      const edge = stored.get(block);
-      const kept =
-        edge &&
-        concatReadings([
-          within(edge, { from: -Infinity, to: from }),
-          within(edge, { from: to, to: Infinity }),
-        ]);
-      if (kept?.t.length === block.count) continue;
-      generation.replace(block);
-      if (kept) generation.add(block.seriesId, kept);
-      count += block.count - (kept?.t.length ?? 0);
-    }
-    return count;
+  const lost = new Map<number, number>();
+  await new Pacer().forEach(lists.flat(), (block) => {
+    const edge = stored.get(block) ?? NO_READINGS;
+    const kept = concatReadings([
+      within(edge, { from: -Infinity, to: from }),
+      within(edge, { from: to, to: Infinity }),
+    ]);
+    if (kept.t.length === block.count) return;
+    generation.replace(block);
+    generation.add(block.seriesId, kept);
+    lost.set(block.seriesId, (lost.get(block.seriesId) ?? 0) + block.count - kept.t.length);
   });
   await generation.flush();
   await forgetReview(
@@ -54,7 +56,7 @@ export async function cutBlocks(tx: Sql, step: Series[], range: TimeRange): Prom
     step.map(({ id }) => id),
     range,
   );
-  return lost;
+  return step.map(({ id }) => lost.get(id) ?? 0);
 }
 
 /** Hides the series that are left empty, and has the evaluators look at all of them afresh. */

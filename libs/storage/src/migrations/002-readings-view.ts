@@ -92,24 +92,25 @@ CREATE VIEW unpacked_log AS
   SELECT l.* FROM log_cursors c JOIN write_log l ON l.partition = c.partition AND l.seq > c.seq
   WHERE c.consumer = 'pack';
 
--- The deleted series that have no unpacked readings either.
-CREATE FUNCTION hidden_series() RETURNS SETOF int4
-LANGUAGE sql STABLE PARALLEL SAFE ROWS 100
-BEGIN ATOMIC
-  SELECT series_id FROM deleted_series WHERE encode_series_id(series_id) IN (
+-- The deleted series that have no unpacked readings either, as the log spells their ids. However
+-- many there are, the planner must take them for few and hash them, so this is not to be inlined.
+CREATE FUNCTION hidden_series() RETURNS SETOF bytea
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 100 SET search_path FROM CURRENT AS $$
+BEGIN
+  RETURN QUERY
     SELECT encode_series_id(series_id) FROM deleted_series
     EXCEPT
     SELECT substring(ids FROM generate_series(1, length(ids), 4) FOR 4) FROM (
       SELECT DISTINCT series_ids || ''::bytea AS ids FROM unpacked_log l
-      WHERE EXISTS (SELECT FROM deleted_series WHERE partition = l.partition)) lists);
-END;
+      WHERE EXISTS (SELECT FROM deleted_series WHERE partition = l.partition)) lists;
+END $$;
 
 -- Leaves out deleted series, and the names that only a refused or unfinished import has used.
 -- The log is searched only by a statement that meets a deleted series.
 CREATE VIEW known_series AS SELECT * FROM series
   WHERE (live OR imported_at IS NOT NULL)
     AND (NOT EXISTS (SELECT FROM deleted_series WHERE series_id = id)
-      OR id NOT IN (SELECT * FROM hidden_series()));
+      OR encode_series_id(id) NOT IN (SELECT * FROM hidden_series()));
 
 -- Inlined by the planner, so that conditions on metric and tags choose series before any decoding.
 CREATE FUNCTION readings_between(since timestamptz, until timestamptz)
