@@ -6,8 +6,10 @@ import { runFields } from './run-fields.js';
 import { selectionSchema } from './selection.js';
 
 export const FAULT_LIMITS = {
-  /** A model's metrics or columns. */
-  inputs: 256,
+  /** A model's metrics. */
+  metrics: 128,
+  /** A table's inputs, and the series that one host's state sums up. */
+  inputs: 2048,
   classes: 32,
   tableBytes: 64 * 1024 * 1024,
   tableRows: 500_000,

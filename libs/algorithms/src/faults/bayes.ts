@@ -1,4 +1,5 @@
 // Naive Bayes, from counts that can be taken in parts and merged.
+import { momentsOf } from '../outliers/moments.js';
 import { argMax, sum } from './examples.js';
 import { bounded } from './trail.js';
 
@@ -24,7 +25,7 @@ export function createCounts(levels: number[], classes: number): BayesCounts {
   };
 }
 
-/** Chan's update of the moments at `at`. A single value is a part with `count` 1. */
+/** `mergeMoments` in place, as it runs for every value. One value is a part with `count` 1. */
 function addPart(tally: Float64Array, at: number, count: number, mean: number, squares: number) {
   const gap = mean - tally[at + 1];
   const share = count / (tally[at] + count);
@@ -46,12 +47,10 @@ export function countRow({ levels, rows, tallies }: BayesCounts, row: Float64Arr
 export function countColumns(counts: BayesCounts, columns: Float64Array[], label: number): void {
   counts.rows[label] += columns[0].length;
   columns.forEach((column, f) => {
-    let total = 0;
-    for (let i = 0; i < column.length; i++) total += bounded(column[i]);
-    const mean = total / column.length;
-    let squares = 0;
-    for (let i = 0; i < column.length; i++) squares += (bounded(column[i]) - mean) ** 2;
-    addPart(counts.tallies[f], 3 * label, column.length, mean, squares);
+    let moments = momentsOf(column);
+    const reach = Math.abs(moments.mean) + Math.sqrt(moments.squares);
+    if (bounded(reach) !== reach) moments = momentsOf(column.map(bounded));
+    addPart(counts.tallies[f], 3 * label, moments.count, moments.mean, moments.squares);
   });
 }
 

@@ -1,5 +1,5 @@
 // How C4.5 (Quinlan 1993) chooses a node's test. Tolerances are those of its release 8.
-import { type Examples, sum } from './examples.js';
+import { type Examples, sum, zeros } from './examples.js';
 import { entropy } from './paper.js';
 
 const MIN_ROWS = 2;
@@ -25,7 +25,6 @@ interface Candidate extends Test {
 
 /** The entropy of all the counted rows together, in bits. */
 const information = (counts: number[]) => (sum(counts) * entropy(counts)) / Math.LN2;
-const zeros = (length: number) => new Array<number>(length).fill(0);
 
 export function classWeights({ labels, classes }: Examples, { rows, weights }: Cases): number[] {
   const counts = zeros(classes);

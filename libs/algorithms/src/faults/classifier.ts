@@ -93,13 +93,15 @@ const profileOf = (check: NormalCheck, { source }: TrainedState): NormalProfile 
 
 /** Returns the distance to normal. */
 function advance(
-  { check, decision, learned }: TrainedModel,
+  { check, decision, learned, table }: TrainedModel,
   state: TrainedState,
   t: number,
   values: ArrayLike<number>,
 ) {
   observe(state.features, t, values);
   describe(state.features, t);
+  // No reading can stand for a table's nominal value.
+  table?.values.forEach((names, f) => names && (state.features.row[f] = NaN));
   if (!check) return 0;
   const profile = profileOf(check, state);
   const distance = measure(profile, state.novelty, state.features.signs);

@@ -7,6 +7,12 @@ export interface Examples {
   classes: number;
 }
 
+export function zeros(length: number): number[] {
+  const all = [];
+  while (all.length < length) all.push(0);
+  return all;
+}
+
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];

@@ -1,5 +1,6 @@
 // Extremely randomised trees (Geurts, Ernst and Wehenkel 2006), grown on binned columns.
 import { type BinnedColumn, binOf } from './bins.js';
+import { zeros } from './examples.js';
 
 const ROWS_PER_TREE = 20_000;
 const FEATURE_SHARE = 0.25;
@@ -187,7 +188,7 @@ function childOf(tree: Tree, node: number, row: Float64Array, usual: Float64Arra
 
 /** Each class's mean share of the leaves that the row reaches. */
 export function forestShares({ trees, classes, usual }: Forest, row: Float64Array): number[] {
-  const shares = new Array<number>(classes).fill(0);
+  const shares = zeros(classes);
   for (const tree of trees) {
     let node = 0;
     while (tree.features[node] !== LEAF) node = childOf(tree, node, row, usual);

@@ -1,5 +1,6 @@
 // Distance to normal: how far a row lies from healthy ones, once their correlations are taken out.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { momentsOf } from '../outliers/moments.js';
 import { quantileSorted } from '../statistics.js';
 import { SIGNS_PER_METRIC } from './features.js';
 
@@ -45,11 +46,10 @@ function fitShape(all: Float32Array[]): Shape {
   const [means, spreads] = [new Float64Array(size), new Float64Array(size)];
   const columns = Array.from(means, (_, d) => {
     const column = new Float64Array(rows.length).map((_, i) => rows[i][signOf(d)]);
-    const known = column.filter((value) => !Number.isNaN(value));
-    means[d] = known.reduce((total, value) => total + value, 0) / known.length;
-    const squares = known.reduce((total, value) => total + (value - means[d]) ** 2, 0);
+    const { count, mean, squares } = momentsOf(column.filter((value) => !Number.isNaN(value)));
+    means[d] = mean;
     // NaN for a metric that these rows lack, which then never deviates.
-    spreads[d] = Math.sqrt(squares / known.length) + SPREAD_FLOOR * Math.abs(means[d & ~1]) + 1e-9;
+    spreads[d] = Math.sqrt(squares / count) + SPREAD_FLOOR * Math.abs(means[d & ~1]) + 1e-9;
     return column.map((value) => (value - means[d]) / spreads[d] || 0);
   });
   const correlations = new Matrix(size, size);
@@ -118,12 +118,13 @@ export function excessesOf(
   return excesses;
 }
 
-export function fitShiftBounds({ means }: Shape, rows: Float32Array[]): Float64Array {
+export function fitShiftBounds({ means, spreads }: Shape, rows: Float32Array[]): Float64Array {
   return new Float64Array(means.length / 2).map((_, m) => {
     const largest = rows.reduce(
       (most, row) => Math.max(most, Math.abs(row[signOf(2 * m) + 3]) || 0),
       0,
     );
+    if (Number.isNaN(spreads[2 * m])) return Infinity;
     return 2 * (largest + SPREAD_FLOOR * Math.abs(means[2 * m])) + 1e-9;
   });
 }

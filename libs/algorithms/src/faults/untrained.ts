@@ -36,6 +36,8 @@ export interface HostState {
 }
 
 const MOST_NAMED = 10;
+/** A longer m-event is too much to repeat on every row. */
+const LONGEST_EVENT = 64;
 
 export function createUntrained({ metrics, window }: UntrainedModel): UntrainedState {
   return { trails: metrics.map(() => createTrail([window])), levels: [], events: [] };
@@ -84,7 +86,8 @@ export function untrainedNext(
   const next = stateOf(model, grades);
   if (next.event === undefined) return next;
   if (state.events.push(next.event) > model.window) state.events.shift();
-  return { ...next, entropy: entropyOfEvents(state.events) };
+  const event = grades.length <= LONGEST_EVENT ? next.event : undefined;
+  return { ...next, event, entropy: entropyOfEvents(state.events) };
 }
 
 /** As the paper does it, in consecutive blocks. That looks ahead, so it is only for whole tables. */

@@ -50,8 +50,7 @@ const survey: Stage<ClassifyRequest, Subjects, Work> = {
     const size = total(pieces, (p) => Math.max(p.rows / PIECE.rows, p.readings / PIECE.readings));
     const wanted = request.shards ?? Math.max(size / SHARD.usual, pieces.length / SHARD.pieces);
     const shards = Math.min(Math.ceil(Math.max(wanted, size / SHARD.most)), LIMITS.shardsPerStage);
-    const groups = pieces.length > 0 ? shared(pieces, shards) : [[]];
-    return groups.map((some) => ({ ...outputs[0], pieces: some }));
+    return shared(pieces, shards).map((some) => ({ ...outputs[0], pieces: some }));
   },
 };
 

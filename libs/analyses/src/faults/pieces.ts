@@ -14,6 +14,7 @@ import { scanTogether } from '../scan.js';
 import { type SeriesIndex, indexSeries, readWindows } from '../series-index.js';
 
 const SERIES_PER_LOOKUP = 1000;
+const PROBED = 256;
 
 export interface SourceRange extends TimeRange {
   source: string;
@@ -33,8 +34,11 @@ export function bySource<T extends { series: Series }>(ranges: T[]): T[][] {
   return [...sources.keys()].sort().map((source) => sources.get(source)!);
 }
 
-export const shared = <T>(items: T[], shards: number): T[][] =>
-  evenSpans(items.length, shards).map(({ start, end }) => items.slice(start, end));
+/** Even groups, and always at least one, as a stage needs a shard. */
+export function shared<T>(items: T[], shards: number): T[][] {
+  if (items.length === 0) return [[]];
+  return evenSpans(items.length, shards).map(({ start, end }) => items.slice(start, end));
+}
 
 export function rangesOf({ series, from, to }: SourceRange, history = 0): SeriesRange[] {
   return series
@@ -81,6 +85,17 @@ export async function positionsAt(snapshot: Snapshot, index: SeriesIndex, times:
   for await (const page of readWindows(snapshot, windows))
     for (const [{ time, start }, { t }] of page) positions.push(start + firstAtOrAfter(t, time));
   return positions;
+}
+
+/** Rows for each reading of the longest series: 1 if timestamps line up. Judged by the first few. */
+export async function densityOf(snapshot: Snapshot, indexes: SeriesIndex[]): Promise<number> {
+  const windows = indexes.map((index) => ({ index, start: 0, end: Math.min(index.count, PROBED) }));
+  const heads: Float64Array[] = [];
+  for await (const page of readWindows(snapshot, windows))
+    for (const [, { t }] of page) heads.push(t);
+  const until = heads[indexes.indexOf(longest(indexes))].at(-1) ?? -Infinity;
+  const times = heads.map((t) => [...t.filter((time) => time <= until)]);
+  return new Set(times.flat()).size / Math.min(longest(indexes).count, PROBED) || 1;
 }
 
 /** None for a source with no readings. */

@@ -123,13 +123,15 @@ describe('the default model', () => {
   });
 
   it('does without a missing metric, and says so', async () => {
-    const partial = await classify(models, {}, host('b', 300, [[200, 260, 'busy']]).slice(0, 1));
+    const lone = host('b', 300, [[200, 260, 'busy']]).slice(0, 1);
+    expect((await classify(models, {}, lone)).summary.notes[0]).toContain('is left out');
+    const partial = await classify(models, { select: {} }, lone);
     expect(partial.summary.notes).toEqual(['{"host":"b"} is judged without memory, network.']);
     expect(shareOf(partial.rows, [0, 200, 'normal'])).toBeGreaterThan(0.95);
     expect(shareOf(partial.rows, [200, 260, 'busy'])).toBeGreaterThan(0.9);
-    await expect(classify(models, {}, [{ metric: 'rain', t: [1], v: [1] }])).rejects.toThrow(
-      'None of the selected',
-    );
+    await expect(
+      classify(models, { select: {} }, [{ metric: 'rain', t: [1], v: [1] }]),
+    ).rejects.toThrow('None of the selected');
   });
 
   it('gives no rows for a range with no readings', async () => {
@@ -183,6 +185,15 @@ it('gives the same model and rows for any shards and packing', async () => {
 });
 
 describe('poor training data', () => {
+  it('learns from timestamps that do not line up', async () => {
+    const stored = host('a', 2000, [...TAUGHT, ...LATER], [0, 300, 700]);
+    const { models, summary } = await train({}, stored);
+    expect(summary.rows).toBe(3000);
+    const { rows } = await classify(models, { from: 1_500_000 }, stored);
+    expect(shareOf(rows, [1600, 1660, 'busy'])).toBeGreaterThan(0.9);
+    expect(shareOf(rows, [1660, 2000, 'normal'])).toBeGreaterThan(0.95);
+  });
+
   it('learns from normal rows alone, with a constant metric', async () => {
     const stored = host('a', 800, [[600, 660, 'busy']]);
     stored[1].v.fill(5);

@@ -15,6 +15,7 @@ import {
 } from '#domain';
 import type { Catalog } from '../analysis.js';
 import { type SourceRange, bySource } from './pieces.js';
+import { checkInputs } from './tables.js';
 
 const MOST_NOTES = 10;
 
@@ -79,7 +80,7 @@ function untrainedSubjects(sources: Selected): Subject[] {
     });
     const subject = subjectOf(
       members.flatMap(({ ranges }) => ranges),
-      feeds.map(({ name }) => name),
+      checkInputs(feeds.map(({ name }) => name)),
       feeds.map(({ series }) => series),
     );
     const isHost = members.some(({ siblings }) => siblings[0].source !== source);
@@ -101,13 +102,19 @@ export async function planSubjects(request: ClassifyRequest, catalog: Catalog): 
     if (series.every((one) => !one)) return [];
     const subject = subjectOf(ranges, metrics, series);
     const missing = metrics.filter((_, i) => !series[i]);
+    // Unasked, a model must not judge a different kind of source that shares a metric's name.
+    if (!request.select && missing.length > metrics.length / 2) {
+      notes.push(`${subject.source} is left out, as it lacks most of the model's metrics.`);
+      return [];
+    }
     const spare = siblings.find((one) => metrics.includes(one.metric) && !series.includes(one));
     if (missing.length > 0)
       notes.push(`${subject.source} is judged without ${missing.join(', ')}.`);
     if (spare) notes.push(`${formatSeries(spare)} is left out: a sibling has the same metric.`);
     return [subject];
   });
-  if (subjects.length > 0) return { method, version, subjects, notes: notes.slice(0, MOST_NOTES) };
+  if (subjects.length > 0 || !request.select)
+    return { method, version, subjects, notes: notes.slice(0, MOST_NOTES) };
   throw new InputError(
     `None of the selected series has a metric of model ${quote(name)}: ${metrics.slice(0, 10).join(', ')}`,
   );

@@ -8,6 +8,7 @@ import {
   type Piece,
   type SourceRange,
   cutPieces,
+  densityOf,
   indexSources,
   longest,
   positionsAt,
@@ -29,8 +30,8 @@ export interface LabelledSource extends SourceRange {
 interface Survey {
   metrics: string[];
   pieces: Piece<LabelledSource>[];
-  /** Each labelled span that has readings. */
-  stretches: { label: string; rows: number }[];
+  /** Each labelled span that has readings. See `densityOf`. */
+  stretches: { label: string; rows: number; density: number }[];
   /** Times that each stand for `rows` labelled rows. */
   marks: { label: string; t: number; rows: number }[];
 }
@@ -44,14 +45,24 @@ export interface Gathering {
   pieces: Piece<LabelledSource>[];
 }
 
-async function surveySource(context: StepContext, { spans }: LabelledSource, lead: SeriesIndex) {
+async function surveySource(
+  context: StepContext,
+  { spans }: LabelledSource,
+  indexes: SeriesIndex[],
+) {
+  const [lead, density] = [longest(indexes), await densityOf(context, indexes)];
   const edges = await positionsAt(
     context,
     lead,
     spans.flatMap(({ from, to }) => [from, to]),
   );
   const stretches = spans
-    .map(({ label }, i) => ({ label, start: edges[2 * i], rows: edges[2 * i + 1] - edges[2 * i] }))
+    .map(({ label }, i) => ({
+      label,
+      density,
+      start: edges[2 * i],
+      rows: edges[2 * i + 1] - edges[2 * i],
+    }))
     .filter(({ rows }) => rows > 0);
   const rowsOf = rowsByLabel(stretches);
   const passed = new Map<string, number>();
@@ -74,7 +85,7 @@ async function surveySource(context: StepContext, { spans }: LabelledSource, lea
   return { stretches, marks: marks.map(({ label, rows }, i) => ({ label, rows, t: times[i] })) };
 }
 
-function rowsByLabel(stretches: Survey['stretches']): Map<string, number> {
+function rowsByLabel(stretches: { label: string; rows: number }[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { label, rows } of stretches) counts.set(label, (counts.get(label) ?? 0) + rows);
   return counts;
@@ -120,7 +131,7 @@ export const survey: Stage<TrainRequest, { metrics: string[]; sources: LabelledS
         const pieces = (await cutPieces(context, source, indexes, PIECE))
           .map((piece) => ({ ...piece, spans: piece.spans.filter((s) => overlaps(s, piece)) }))
           .filter(({ spans }) => spans.length > 0);
-        parts.push({ pieces, ...(await surveySource(context, source, longest(indexes))) });
+        parts.push({ pieces, ...(await surveySource(context, source, indexes)) });
       }
       return { output: { metrics, ...joined(parts) } };
     },
@@ -143,7 +154,9 @@ export const survey: Stage<TrainRequest, { metrics: string[]; sources: LabelledS
 
       const width = featureLevels(features, metrics.length).length;
       const room = Math.min(SAMPLE.rows, SAMPLE.values[request.method] / width);
-      const counts = classes.map((label) => rowsOf.get(label)!);
+      const counts = classes.map((label) =>
+        total(stretches, (one) => (one.label === label ? one.rows * one.density : 0)),
+      );
       const plan = { schema, cuts: foldCuts(marks), rates: sampleRates(counts, room) };
       const work = total(pieces, ({ readings }) => readings) / PIECE.readings / PIECES_PER_SHARD;
       const shards =

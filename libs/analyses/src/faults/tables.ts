@@ -10,10 +10,10 @@ export interface Table {
   rows: (number | string | null)[][];
 }
 
-export function checkInputs(inputs: string[]): string[] {
-  if (inputs.length <= FAULT_LIMITS.inputs) return inputs;
+export function checkInputs(inputs: string[], limit: number = FAULT_LIMITS.inputs): string[] {
+  if (inputs.length <= limit) return inputs;
   throw new InputError(
-    `A classifier takes at most ${FAULT_LIMITS.inputs} inputs, and these are ${inputs.length}. Select fewer.`,
+    `A classifier takes at most ${limit} inputs, and these are ${inputs.length}. Select fewer.`,
   );
 }
 

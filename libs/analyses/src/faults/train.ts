@@ -1,6 +1,13 @@
 // Training on the labelled ranges of stored series.
 import { NORMAL } from '#algorithms';
-import { InputError, type TrainRequest, inputsOf, seriesFor, trainRowSchema } from '#domain';
+import {
+  FAULT_LIMITS,
+  InputError,
+  type TrainRequest,
+  inputsOf,
+  seriesFor,
+  trainRowSchema,
+} from '#domain';
 import type { Analysis } from '../analysis.js';
 import { finish } from './finish.js';
 import { assemble, gather } from './gather.js';
@@ -22,7 +29,7 @@ export const train: Analysis<TrainRequest> = {
         `No label covers the selected series and times. Label some ranges "${NORMAL}", and others with the names of their faults.`,
       );
     }
-    const metrics = checkInputs(inputsOf(labelled.map((i) => all[i])));
+    const metrics = checkInputs(inputsOf(labelled.map((i) => all[i])), FAULT_LIMITS.metrics);
     const sources = labelled.map((i): LabelledSource => ({
       source: all[i][0].source,
       series: seriesFor(metrics, all[i]),
