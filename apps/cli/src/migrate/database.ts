@@ -53,7 +53,7 @@ async function openMysql(url: URL): Promise<OldDatabase> {
   await connection.query('SET SESSION TRANSACTION READ ONLY');
   return {
     async query(sql) {
-      const [rows, fields = []] = await connection.query(sql);
+      const [rows, fields] = await connection.query(sql);
       const columns = fields.map(({ name, columnType = 0 }) => ({
         name,
         kind: kinds[columnType] ?? 'text',

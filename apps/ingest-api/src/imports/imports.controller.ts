@@ -17,7 +17,7 @@ import { bodyChunks } from '../http/body.js';
 import { Route } from '../http/route.js';
 import { Importer } from './importer.js';
 import { Spool } from './spool.js';
-import { sheetsInWorker } from './workbooks.js';
+import { sheetsInChild } from './workbooks.js';
 
 const UPLOAD = {
   access: 'write',
@@ -73,7 +73,7 @@ export class ImportsController {
     }
     const spool = new Spool();
     try {
-      const host = { store, spool: spool.keep, sheetsOf: sheetsInWorker };
+      const host = { store, spool: spool.keep, sheetsOf: sheetsInChild };
       return await readFile(bodyChunks(request, LIMITS.importBytes), options, host);
     } finally {
       await spool.close();

@@ -1,7 +1,7 @@
 // https://waikato.github.io/weka-wiki/formats_and_processing/arff_stable/
 // Departures: a nominal value may differ in letter case where that is unambiguous, instance weights
 // are dropped, and relational attributes are refused.
-import { InputError, quote } from '#domain';
+import { FAULT_LIMITS, InputError, quote } from '#domain';
 import { located } from '../file/refusals.js';
 import { DECIMAL } from '../parsed.js';
 import type { Attribute, DataTable, Datum } from './table.js';
@@ -52,6 +52,7 @@ function converter(attribute: Attribute): (text: string) => Datum {
 export class ArffReader {
   relation = '';
   readonly attributes: Attribute[] = [];
+  private sparseCells = 0;
   /** Set once the header has ended. */
   private converters?: ((text: string) => Datum)[];
 
@@ -60,8 +61,11 @@ export class ArffReader {
     try {
       const tokens = tokensOf(text);
       if (tokens.length === 0) return undefined;
-      if (!this.converters) return void this.declare(tokens);
       const { converters } = this;
+      if (!converters) {
+        this.declare(tokens);
+        return undefined;
+      }
       return this.cellsOf(tokens).map((token, at) =>
         isMark(token, '?') ? null : converters[at](token.text),
       );
@@ -96,6 +100,13 @@ export class ArffReader {
   private expand(tokens: Token[]): Token[] {
     if (!isMark(tokens.at(-1), '}') || tokens.length % 2 === 1) {
       throw new InputError('a sparse row must read {index value, index value}');
+    }
+    // A small file could otherwise stand for a vast table.
+    if ((this.sparseCells += this.attributes.length) > FAULT_LIMITS.tableCells) {
+      throw new InputError(
+        `sparse rows may stand for at most ${FAULT_LIMITS.tableCells} values`,
+        'too-large',
+      );
     }
     const cells = this.attributes.map((attribute): Token => {
       if (attribute.type === 'nominal') return { text: attribute.values[0], quoted: true };

@@ -23,7 +23,7 @@ export { Zone } from './time/zone.js';
 
 /** Tried in order. */
 const KINDS = [ARFF, TOA5, NDBC, RDB, SRML, INFLUX, OPENTSDB, PLAIN];
-const MAX_WORKBOOK_BYTES = 32 * 1024 * 1024;
+const MAX_WORKBOOK_BYTES = 12 * 1024 * 1024;
 
 /** What reading a file needs from outside. */
 export interface FileHost {

@@ -1,4 +1,4 @@
-// Turns an xlsx workbook into text. The library holds all of it in memory, so servers call this in a worker.
+// Turns an xlsx workbook into text. The library holds all of it in memory, so servers call this in a process of its own.
 import Papa from 'papaparse';
 
 export interface Sheet {
