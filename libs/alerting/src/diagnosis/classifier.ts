@@ -55,3 +55,8 @@ export function faultClasses(model?: ModelInfo): string[] {
     ? [...new Set([...model.classes, UNKNOWN])].filter((name) => name.toLowerCase() !== NORMAL)
     : ['serious'];
 }
+
+/** A ratio means nothing below 0. A run refuses such a reading, and a rule takes it as missing. */
+export function usable({ method }: FaultModel, row: Float64Array): Float64Array {
+  return method === 'ratio-bins' ? row.map((value) => (value < 0 ? NaN : value)) : row;
+}

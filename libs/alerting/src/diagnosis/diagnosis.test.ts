@@ -37,8 +37,10 @@ describe('a fault rule', () => {
   });
 
   it('sends a serious ratio at once, and nothing for a steady host, which is minor', () => {
-    const site = host({ when: { fault: { method: 'ratio-bins' } } }).stream(busy([10, 10, 90, 90]));
-    expect(site.sent).toEqual(['memory firing confirmed @2']);
+    const site = host({ when: { fault: { method: 'ratio-bins' } } }).stream(
+      busy([10, -15, 10, 90, 90]),
+    );
+    expect(site.sent).toEqual(['memory firing confirmed @3']);
   });
 
   it('waits as long as `for` says', () => {

@@ -21,7 +21,7 @@ import {
   patienceFor,
   sendCase,
 } from './cases.js';
-import type { Classifier } from './classifier.js';
+import { type Classifier, usable } from './classifier.js';
 import { Rows, type RowsState, type Visit, newRows } from './rows.js';
 
 export interface DiagnosisState {
@@ -69,7 +69,7 @@ export class Diagnosis {
     const window = createClassifier(model, source);
     windows.set(this.state, window);
     const past = { from: -Infinity, to: this.rows.next };
-    const learn: Visit = (t, row) => warmClassifier(model, window, t, row);
+    const learn: Visit = (t, row) => warmClassifier(model, window, t, usable(model, row));
     this.state.rows.at = -Infinity;
     eachTimestamp(
       history.map(({ member, readings }) => ({ member, readings: within(readings, past) })),
@@ -116,7 +116,7 @@ export class Diagnosis {
   private readonly classify: Visit = (t, row) => {
     const { model, name, isSudden } = this.classifier;
     const { cases } = this.state;
-    const prediction = classifyNext(model, windows.get(this.state)!, t, row);
+    const prediction = classifyNext(model, windows.get(this.state)!, t, usable(model, row));
     const { label, metrics } = prediction;
     const last = cases.get(label);
     if (isFault(model, label) && !(last && isOpen(last.episode))) {
