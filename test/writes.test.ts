@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { compress } from 'snappyjs';
+import { compressSync } from 'snappy';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { CONNECTOR_LIMITS, LIMITS } from '#domain';
 import { freePort } from '../apps/cli/src/up/ports.js';
@@ -41,7 +41,7 @@ const point = (metric: string, timestamp: unknown, value: unknown) => ({
 /** Sends the text, and resolves with the answer once the server has closed. */
 const telnet = (text: string) => readAll(connect(telnetPort, '127.0.0.1').end(text));
 const remoteWrite = (series: object[], headers = {}) =>
-  post('/api/v1/write', compress(encodeWriteRequest(series)), {
+  post('/api/v1/write', compressSync(encodeWriteRequest(series)), {
     'content-encoding': 'snappy',
     ...headers,
   });

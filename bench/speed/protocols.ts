@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectAsync } from 'mqtt';
-import { compress } from 'snappyjs';
+import { compressSync } from 'snappy';
 import { seededRandom } from '#algorithms';
 import type { Connector, Tags } from '#domain';
 import { freePort } from '../../apps/cli/src/up/ports.js';
@@ -49,7 +49,7 @@ function bodiesOf<Body>(readings: number, each: number, encode: (points: Point[]
 }
 
 const toRemoteWrite = (points: Point[]) =>
-  compress(
+  compressSync(
     encodeWriteRequest(
       points.map(({ metric, tags, timestamp, value }) =>
         timeSeries({ __name__: metric, ...tags }, [timestamp, value]),

@@ -29,12 +29,13 @@ export class ParsedWrite {
     this.batch = new Batch(expectedReadings);
   }
 
-  add(listed: Listed, item: number, t: number, v: number): void {
+  /** The index to give to `batch.add`. */
+  indexOf(listed: Listed, item: number): number {
     if (listed.request !== this.request) {
       listed.request = this.request;
       listed.index = this.addSeries(listed.series, item);
     }
-    this.batch.add(listed.index, t, v);
+    return listed.index;
   }
 
   addSeries(series: SeriesKey, item: number): number {

@@ -35,17 +35,27 @@ export function isRepeatedAt(
   at: number,
 ): boolean {
   if (at + length > body.byteLength) return false;
-  if (length < 4) {
-    for (let i = 0; i < length; i++)
-      if (source.getUint8(offset + i) !== body.getUint8(at + i)) return false;
-    return true;
+  if (length >= 4 && length <= 8) {
+    return (
+      source.getInt32(offset, true) === body.getInt32(at, true) &&
+      source.getInt32(offset + length - 4, true) === body.getInt32(at + length - 4, true)
+    );
   }
-  // Four bytes at a time. The last four may overlap those before.
-  const last = length - 4;
-  for (let i = 0; i < last; i += 4) {
-    if (source.getInt32(offset + i, true) !== body.getInt32(at + i, true)) return false;
+  // Eight bytes at a time, as doubles; the last eight may overlap those before. Unequal bytes make equal
+  // doubles only as 0 and -0, and no name holds NULs. Equal bytes can be NaN, so those are looked at again.
+  let same = 0;
+  if (length > 8) {
+    const last = length - 8;
+    while (
+      same < last &&
+      source.getFloat64(offset + same, true) === body.getFloat64(at + same, true)
+    )
+      same += 8;
+    if (same >= last && source.getFloat64(offset + last, true) === body.getFloat64(at + last, true))
+      return true;
   }
-  return source.getInt32(offset + last, true) === body.getInt32(at + last, true);
+  while (same < length && source.getUint8(offset + same) === body.getUint8(at + same)) same++;
+  return same === length;
 }
 
 /** FNV-1a over words, with a shift so that a word's high bytes also reach the low bits. */

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
-import { uncompress } from 'snappyjs';
 import { InputError, LIMITS, MINUTE, messageOf, quote } from '#domain';
+import { tooLarge, unsnappy } from './snappy.js';
 
 /** A stalled upload must not keep its share of the memory, or its import's turn, for ever. */
 const IDLE_MS = 2 * MINUTE;
@@ -18,18 +18,6 @@ function isGzipped(request: FastifyRequest): boolean {
     `Content-Encoding ${quote(encoding)} is not supported. Use ${supported[0]}.`,
     'unsupported',
   );
-}
-
-const tooLarge = (limit: number) =>
-  new InputError(`The body is over the limit of ${limit / 2 ** 20} MiB, uncompressed`, 'too-large');
-
-function unsnappy(body: Buffer, limit: number): Buffer {
-  try {
-    return uncompress(body, limit);
-  } catch (error) {
-    if (messageOf(error).includes('too big')) throw tooLarge(limit);
-    throw new InputError("The body is not valid in snappy's block format");
-  }
 }
 
 /** The body, gunzipped. Leaving early keeps the connection, so that the client gets our answer. */

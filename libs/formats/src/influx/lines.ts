@@ -76,7 +76,8 @@ export class LineParser extends TextCursor {
           throw new Refusal('it has only string fields, and readings are numbers');
         this.skipBlanks();
         const t = body[this.at] === LF ? nowMs : this.readTime(finerDigits, unitMs);
-        for (let i = 0; i < count; i++) parsed.add(this.fields[i], line, t, this.values[i]);
+        for (let i = 0; i < count; i++)
+          parsed.batch.add(parsed.indexOf(this.fields[i], line), t, this.values[i]);
       } catch (thrown) {
         parsed.refuse(line, causeOf(thrown));
         this.at = body.indexOf(LF, this.at);
@@ -141,8 +142,13 @@ export class LineParser extends TextCursor {
     const plain = this.readDecimal();
     if (body[this.at] === INTEGER && !this.hadPoint) this.at++;
     if (!Number.isNaN(plain) && endsValue(body[this.at])) return plain;
+    this.at = start;
+    return this.readOtherValue(field);
+  }
 
-    let end = (this.at = start);
+  private readOtherValue(field: FieldKey): number {
+    const { body } = this;
+    let end = this.at;
     while (!endsValue(body[end])) end++;
     const value = parseValue(body.toString('latin1', this.at, end));
     if (!Number.isFinite(value)) {

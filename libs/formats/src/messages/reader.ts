@@ -55,7 +55,7 @@ export class MessageReader {
           batch.nameBytes += bytesOf(series);
         }
         const time = Number.isNaN(t) ? this.arrivals.timeFor(series.key, message.arrived) : t;
-        batch.parsed.add(listed, batch.stored, time, v);
+        batch.parsed.batch.add(batch.parsed.indexOf(listed, batch.stored), time, v);
       }
     } catch (thrown) {
       const cause = thrown instanceof InputError ? thrown.message : causeOf(thrown);

@@ -99,7 +99,7 @@ export class PutLineParser extends TextCursor {
       names.expected(view, this.at, metric) ??
       names.get(body, view, this.at, body.indexOf(LF, this.at) + 1, metric);
     this.at += names.follow(series).length - 1;
-    parsed.add(series, line, t, v);
+    parsed.batch.add(parsed.indexOf(series, line), t, v);
   }
 
   /** The next word: as a number if it is a plain one, and otherwise as text. */

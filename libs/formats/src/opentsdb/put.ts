@@ -31,7 +31,7 @@ export class PutParser {
         if (!isJsonObject(point)) throw new Refusal('it is not a JSON object');
         const t = pointTime(point.timestamp);
         const v = pointValue(point.value);
-        parsed.add(this.find(point.metric, point.tags ?? {}), i + 1, t, v);
+        parsed.batch.add(parsed.indexOf(this.find(point.metric, point.tags ?? {}), i + 1), t, v);
       } catch (thrown) {
         parsed.refuse(i + 1, causeOf(thrown));
       }

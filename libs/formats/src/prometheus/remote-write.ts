@@ -135,7 +135,7 @@ export class RemoteWriteParser {
     if (reader.pos > end) throw new RangeError('a sample runs past its end');
     if (t < MIN_TIME || t > MAX_TIME)
       parsed.refuse(item, `timestamp ${t} is outside the years 1 to 9999`);
-    else if (Number.isFinite(v)) parsed.add(series, item, t, v);
+    else if (Number.isFinite(v)) parsed.batch.add(parsed.indexOf(series, item), t, v);
     else if (this.view.getBigUint64(valueAt, true) !== STALE) parsed.leftOut++;
   }
 }

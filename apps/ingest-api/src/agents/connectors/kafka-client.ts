@@ -1,7 +1,7 @@
 // All that we need of Kafka, and the only file that knows which client library provides it.
 import kafkajs, { type SASLOptions } from 'kafkajs';
-import { compress, uncompress } from 'snappyjs';
 import { type ConnectorOf, SECOND } from '#domain';
+import { unsnappy } from '../../http/snappy.js';
 import { tlsOptions } from './link.js';
 
 /** Holds the installation that published a record. */
@@ -44,22 +44,19 @@ export interface Producer {
 const JAVA_SNAPPY = Buffer.from('\x82SNAPPY\0', 'latin1');
 
 /** Java producers put a 16-byte header before their snappy blocks, and a length before each. */
-function unsnappy(bytes: Buffer): Buffer {
+function unsnappyBatch(bytes: Buffer): Buffer {
   if (!JAVA_SNAPPY.equals(bytes.subarray(0, JAVA_SNAPPY.length)))
-    return uncompress(bytes, BATCH_BYTES);
+    return unsnappy(bytes, BATCH_BYTES);
   const blocks: Buffer[] = [];
   for (let at = 16, room = BATCH_BYTES; at < bytes.length; room -= blocks.at(-1)!.length) {
     const start = at + 4;
     at = start + bytes.readUInt32BE(at);
-    blocks.push(uncompress(bytes.subarray(start, at), room));
+    blocks.push(unsnappy(bytes.subarray(start, at), room));
   }
   return Buffer.concat(blocks);
 }
 
-kafkajs.CompressionCodecs[kafkajs.CompressionTypes.Snappy] = () => ({
-  compress,
-  decompress: unsnappy,
-});
+kafkajs.CompressionCodecs[kafkajs.CompressionTypes.Snappy] = () => ({ decompress: unsnappyBatch });
 
 function clientFor(settings: ConnectorOf<'kafka-in' | 'kafka-out'>) {
   const { brokers, tls, ca, cert, mechanism = 'plain', username, password = '' } = settings;
