@@ -26,6 +26,7 @@ function write(metric: string, from: number, to: number, value: (i: number) => n
 const runsOf = async (id: number) => (await api.get(`runs?scheduleId=${id}`)).runs;
 const findings = async () =>
   (await api.get('alerts?verdict=finding')).alerts
+    .filter(({ metric }) => metric === 'level')
     .map(({ startedAt }) => (startedAt - START) / MINUTE)
     .sort();
 const cli = (...args: string[]) =>
@@ -41,8 +42,6 @@ async function nextRun(id: number) {
 
 it('publishes each finding once, as runs overlap and a stretch grows', async () => {
   await write('level', 0, 330, (i) => (i === 100 ? 90 : i >= 300 ? 20.5 : lively(i)));
-  await api.rows(RANK);
-  expect(await findings()).toEqual([]);
 
   const { id } = await api.post('schedules', {
     name: 'watch',
@@ -74,10 +73,36 @@ it('publishes each finding once, as runs overlap and a stretch grows', async () 
   expect(await api.post(`schedules/${id}/pause`)).toMatchObject({ paused: true, nextAt: null });
   await until('no job scheduler', async () => (await schedulers()) === 0);
   await redis.quit();
+});
 
+it('ranks and classifies new readings by itself, and publishes what it finds', async () => {
+  const hot = (from: number, to: number) => (i: number) =>
+    lively(i) + (i >= from && i < to ? 3 : 0);
+  await write('heat', 0, 400, (i) => hot(50, 100)(i % 200));
+  const label = (from: number, to: number, name: string) => ({
+    tags: { station: 'mill' },
+    from: START + from * MINUTE,
+    to: START + to * MINUTE,
+    label: name,
+  });
+  await api.post('labels', [
+    label(0, 400, 'normal'),
+    label(50, 100, 'hot'),
+    label(250, 300, 'hot'),
+  ]);
+  await api.rows({ kind: 'train', model: 'heat', method: 'c45', select: { metric: 'heat' } });
+
+  await write('heat', 400, 500, hot(440, 480));
   await write('flow', 0, 300, (i) => (i === 200 ? 70 : lively(i)));
-  await until('an automatic finding', async () => (await findings()).includes(200));
-  expect(await findings()).toEqual([100, 200, 300, 450]);
+  const found = (rule: string, minute: number) =>
+    until(rule, async () =>
+      (await api.get('alerts?verdict=finding')).alerts.find(
+        (alert) => alert.rule === rule && alert.startedAt === START + minute * MINUTE,
+      ),
+    );
+  expect(await found('automatic rank', 200)).toMatchObject({ metric: 'flow' });
+  expect(await found('automatic classify', 440)).toMatchObject({ metric: 'heat' });
+  expect(await findings()).toEqual([100, 300, 450]);
 });
 
 it('starts no run while the last is under way, and then covers what it missed', async () => {
@@ -132,6 +157,7 @@ it('keeps a cron schedule in its time zone, and retries a failed run, by the CLI
 
 it.each([
   [{}, 'or cron must be given'],
+  [{ every: '1h', run: { kind: 'train-table', model: 'm' } }, 'cannot be repeated'],
   [{ every: '10ms' }, 'at least 1s'],
   [{ cron: '61 * * * *' }, 'is not valid'],
   [{ cron: '0 0 31 2 *' }, 'is not valid'],

@@ -57,6 +57,7 @@ export const scheduleRequestSchema = z
       refuse('every', 'or cron must be given, and not both');
     if (window !== undefined && (run.from !== undefined || run.to !== undefined))
       refuse('window', "cannot be given with the run's from or to");
+    if (run.kind === 'train-table') refuse('run', 'cannot be repeated, as its table is not kept');
     if (cron === undefined || context.issues.length > 0) return;
     try {
       nextDue(schedule, 0, 0);
