@@ -92,6 +92,7 @@ describe.concurrent('channels', () => {
       () => pager.accepted.length,
       async (id) => {
         expect(pager.pages()).toEqual(['resolve', 'trigger']);
+        await town.api.post('silences', { alertId: id, untilResolved: true });
         await town.api.post(`alerts/${id}/acknowledge`);
         await until('the answer', () => pager.pages()[1] === 'acknowledge');
       },

@@ -149,15 +149,13 @@ describe.concurrent('deliveries', () => {
     await expect(api.post(`deliveries/${dead.id}/resend`)).rejects.toThrow('is disabled');
 
     await api.call('PATCH', `subscriptions/${hook.id}`, { disabled: false });
-    await site.report([5]);
     await outcomes(hook.id, 2);
+    await site.report([5]);
+    await outcomes(hook.id, 3);
     await api.post(`deliveries/${dead.id}/resend`);
-    expect(await outcomes(hook.id, 2)).toMatchObject([
-      { state: 'sent', attempts: 2 },
-      { state: 'sent' },
-    ]);
-    expect(hook.messages()).toEqual(['firing mill', 'resolved mill', 'late mill']);
-    expect(hook.requests[2].headers['webhook-id']).toBe(dead.messageId);
+    expect((await outcomes(hook.id, 3))[0]).toMatchObject({ state: 'sent', attempts: 2 });
+    expect(hook.messages()).toEqual(['firing mill', 'firing mill', 'resolved mill', 'late mill']);
+    expect(hook.requests[3].headers['webhook-id']).toBe(dead.messageId);
     await expect(api.post(`deliveries/${dead.id}/resend`)).rejects.toThrow(
       'it is sent, not failed',
     );
@@ -167,6 +165,7 @@ describe.concurrent('deliveries', () => {
     );
     expect(entries.filter(({ kind }) => kind === 'attempt').map(({ text }) => text)).toEqual([
       'attempt 1 failed: The receiver answered 410',
+      'attempt 1 got through',
       'attempt 1 got through',
       'attempt 2 got through',
     ]);
@@ -187,6 +186,25 @@ describe.concurrent('deliveries', () => {
       `Basic ${btoa('ops:open sesame')}`,
     ]);
     expect(JSON.stringify(await api.get('subscriptions'))).not.toMatch(/sesame|whsec_/);
+  });
+
+  it('keeps the end of an alert for a subscription that is disabled meanwhile', async () => {
+    const site = await town.site('disabled');
+    const hook = await site.subscribe();
+    const disable = (disabled: boolean) =>
+      api.call('PATCH', `subscriptions/${hook.id}`, { disabled });
+    await site.report([30]);
+    await outcomes(hook.id, 1);
+    await disable(true);
+    await site.report([5, 31, 6]);
+    await until('the second alert to be dropped', async () =>
+      (await api.get(`alerts/${(await site.alert(2)).id}/timeline`)).entries.some(
+        ({ kind }) => kind === 'dropped',
+      ),
+    );
+    await disable(false);
+    await outcomes(hook.id, 2);
+    expect(hook.messages()).toEqual(['firing mill', 'resolved mill']);
   });
 
   it('announces no end to a subscriber who never heard of the start', async () => {

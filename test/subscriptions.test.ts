@@ -298,6 +298,18 @@ describe.concurrent('silences', () => {
     expect(hook.messages()).toEqual(['firing mill']);
   });
 
+  it('loses no earlier event that a technician uploads during a visit', async () => {
+    const site = await town.site('emptied');
+    const hook = await site.subscribe();
+    const visit = await town.api.post('visits', { tags: { site: 'emptied' }, for: '1h' });
+    await site.upload([5, 90, 5]);
+    await town.why((await site.alert()).id, hook.id, /^site visit/);
+    expect(hook.messages()).toEqual([]);
+    await town.api.call('DELETE', `silences/${visit.id}`);
+    await town.api.settle();
+    expect(hook.messages()).toEqual(['late mill']);
+  });
+
   it('flags the readings of a site visit, and mutes them even when they are uploaded after it', async () => {
     const site = await town.site('visit');
     const hook = await site.subscribe();
@@ -387,6 +399,7 @@ describe.concurrent('people', () => {
     expect((await send('PATCH', 'me', { quietHours: hoursAroundNow() })).body.detail).toMatch(
       /^timezone: /,
     );
+    expect((await send('PATCH', 'me', { timezone: 'PST' })).status).toBe(400);
     await send('PATCH', 'me', { timezone: ZONE, quietHours: hoursAroundNow() });
     const hook = await site.subscribe({}, { token });
 
@@ -493,7 +506,7 @@ describe.concurrent('people', () => {
 
 describe.concurrent('downstream warnings', () => {
   /** mill → weir → intake, 3.6 km apart at 1 m/s. The intake measures nothing. */
-  async function river(name: string) {
+  async function river(name: string, velocity = 1) {
     const site = await town.site(name);
     const at = (station: string) => ({ site: name, station });
     for (const [upstream, downstream] of [
@@ -504,7 +517,7 @@ describe.concurrent('downstream warnings', () => {
         upstream: at(upstream),
         downstream: at(downstream),
         length: 3600,
-        velocity: 1,
+        velocity,
         dispersion: 20,
       });
     const write = (minutesAgo: number, values: number[]) =>
@@ -573,11 +586,25 @@ describe.concurrent('downstream warnings', () => {
     ]);
   });
 
+  it('warns of a slow plume, though its cause is too old to tell of', async () => {
+    const { write, intake, all } = await river('slow', 0.04);
+    await write(26 * 60, [5, 5, 90, 5]);
+    await Promise.all([intake.awaitMessages(1), all.awaitMessages(1)]);
+    expect([all.messages(), intake.messages()]).toEqual([
+      ['firing intake, firing weir'],
+      ['firing intake'],
+    ]);
+  });
+
   it('gives none for a plume that has passed, or for a probe that is being cleaned', async () => {
-    const { site, write, intake, all } = await river('passed');
+    const { site, write, start, intake, all } = await river('passed');
     await write(600, [5, 5, 90, 5]);
     await all.awaitMessages(1);
-    await town.api.post('visits', { tags: { site: 'passed', station: 'mill' }, for: '1h' });
+    await town.api.post('visits', {
+      tags: { site: 'passed', station: 'mill' },
+      from: start - 5 * MINUTE,
+      for: '1h',
+    });
     await write(1, [90]);
     await site.alert(2);
     await town.api.settle();

@@ -15,6 +15,8 @@ export interface Recipient {
   incident: number | null;
   /** Since when an answer has been awaited. A silence stops this clock. */
   awaitedSince: number | null;
+  /** A silence covered the alert when it was last seen firing. */
+  wasSilenced: boolean;
   hasEscalated: boolean;
   remindedAt: number | null;
   /** The revision of a downstream warning that it was last told. */

@@ -1,3 +1,4 @@
+import { Temporal } from 'temporal-polyfill';
 import { z } from 'zod';
 
 export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
@@ -16,9 +17,10 @@ export const weeklySchema = z.strictObject({
 });
 export type Weekly = z.output<typeof weeklySchema>;
 
+/** By Temporal, which will use it. Intl would also pass ambiguous names such as IST. */
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+    return Boolean(new Temporal.ZonedDateTime(0n, timeZone));
   } catch {
     return false;
   }

@@ -31,7 +31,7 @@ export interface GroupTurn {
 export interface GroupOutcome {
   decisions: Decision[];
   messages: News[];
-  /** Until then, further news is gathered for a follow-up. */
+  /** Until then, further news is gathered for a follow-up. Undefined leaves that as it was. */
   foldsUntil?: number;
 }
 
@@ -91,6 +91,6 @@ export function decideGroup({
     });
   }
   const isOver = firing === 0 && !notices.some(({ kind }) => kind === 'late');
-  const folds = !isOver && notices.some(({ kind }) => !ROUTINE.includes(kind));
-  return { decisions, messages, foldsUntil: folds ? nowMs + waitMs : undefined };
+  const isRoutine = notices.every(({ kind }) => ROUTINE.includes(kind));
+  return { decisions, messages, foldsUntil: isRoutine ? undefined : nowMs + (isOver ? 0 : waitMs) };
 }

@@ -54,13 +54,17 @@ function conclude(recipient: Recipient, situation: Situation): Decision {
   const { alert, subscriber, muting } = situation;
   const isOverruled = alert.verdict !== recipient.verdict;
   const isTold = recipient.incident !== null;
-  if (subscriber.disabled) return drop(recipient, DISABLED);
   if (!isTold) {
+    if (subscriber.disabled) return drop(recipient, DISABLED);
     if (isOverruled) return drop(recipient, 'the verdict was overruled before it could be told');
-    if (muting) return drop(recipient, `it ended while ${describe(muting)}`);
     if (recipient.escalatedFrom) return drop(recipient, 'it ended before it could be told');
+    if (muting?.isWithin || (muting && recipient.wasSilenced))
+      return drop(recipient, `it ended while ${describe(muting)}`);
+    if (muting)
+      return { next: { ...recipient, hold: describe(muting), dueAt: muting.until }, notes: [] };
   }
-  // Whoever heard of the start hears of the end, silence or not, or their pager would stay open.
+  // Whoever heard of the start hears of the end sooner or later, or their pager would stay open.
+  if (subscriber.disabled) return { next: { ...recipient, hold: DISABLED }, notes: [] };
   const quiet = quietly(situation);
   if (quiet) return { next: { ...recipient, ...quiet }, notes: [] };
   return {
@@ -76,13 +80,20 @@ function reminderTime(recipient: Recipient, { alert, subscriber }: Situation): n
   return (recipient.remindedAt ?? recipient.incident!) + durationMs(subscriber.remindEvery);
 }
 
+/** PagerDuty would go on ringing. To a person, word of an answer would be one more interruption. */
+function needsAnswer(
+  { incident, knowsOfAnswer }: Recipient,
+  { alert, subscriber }: Situation,
+): boolean {
+  const isPager = subscriber.channelType === 'pagerduty' && !subscriber.disabled;
+  return isPager && incident !== null && alert.acknowledged !== null && !knowsOfAnswer;
+}
+
 function newsFor(recipient: Recipient, situation: Situation): NoticeKind | undefined {
   const { alert, subscriber, nowMs } = situation;
   if (recipient.incident === null) return recipient.escalatedFrom ? 'escalated' : 'firing';
   if ((alert.approaching?.revision ?? 0) > recipient.revision) return 'updated';
-  // PagerDuty would go on ringing. To a person, it would be one more interruption.
-  if (alert.acknowledged && !recipient.knowsOfAnswer && subscriber.channelType === 'pagerduty')
-    return 'acknowledged';
+  if (needsAnswer(recipient, situation)) return 'acknowledged';
   return reminderTime(recipient, situation) <= nowMs ? 'reminder' : undefined;
 }
 
@@ -126,11 +137,18 @@ function choose(recipient: Recipient, situation: Situation): Decision {
   if (alert.state !== 'firing' || alert.verdict !== recipient.verdict)
     return conclude(recipient, situation);
   if (muting) {
-    const next = { ...recipient, hold: describe(muting), dueAt: muting.until, awaitedSince: null };
-    return { next, notes: [] };
+    const held = {
+      hold: describe(muting),
+      dueAt: muting.until,
+      awaitedSince: null,
+      wasSilenced: true,
+    };
+    return needsAnswer(recipient, situation)
+      ? { next: { ...recipient, ...held, knowsOfAnswer: true }, say: 'acknowledged', notes: [] }
+      : { next: { ...recipient, ...held }, notes: [] };
   }
   const awaitedSince = recipient.awaitedSince ?? nowMs;
-  return escalate(inform({ ...recipient, awaitedSince }, situation), situation);
+  return escalate(inform({ ...recipient, awaitedSince, wasSilenced: false }, situation), situation);
 }
 
 export function decide(recipient: Recipient, situation: Situation): Decision {

@@ -9,6 +9,8 @@ export interface Muting {
   silence: Silence;
   /** `MAX_TIME` when it lasts as long as the alert. */
   until: number;
+  /** The episode is over, and by its own times lay within the silence. */
+  isWithin: boolean;
 }
 
 function endOf({ from, to, recurring }: Silence, atMs: number): number | undefined {
@@ -30,17 +32,20 @@ export function silencer(
     until: endOf(silence, nowMs),
   }));
   return (placed) => {
-    const { id, late, startedAt, endedAt, approaching } = placed.alert;
+    const { id, startedAt, endedAt, approaching } = placed.alert;
+    let muting: Muting | undefined;
     for (const { silence, ids, until } of prepared) {
-      if (until === undefined && !late) continue;
+      if (until === undefined && endedAt === null) continue;
       // Work on a station's sensors says nothing of what is coming down the river.
       if (silence.visit && approaching) continue;
       if (ids ? !ids.has(id) : mismatch(silence.match, placed)) continue;
-      if (until !== undefined) return { silence, until };
-      // A logger may upload what happened during a silence only after it.
-      const ended = endOf(silence, startedAt);
-      if (ended !== undefined && endedAt! <= ended + SETTLING_MS) return { silence, until: ended };
+      // A logger may upload during a silence what came before it, or afterwards what lay within it.
+      const end = endedAt === null ? undefined : endOf(silence, startedAt);
+      if (end !== undefined && endedAt! <= end + SETTLING_MS)
+        return { silence, until: end, isWithin: true };
+      if (until !== undefined)
+        muting ??= { silence, until, isWithin: ids !== null && endedAt !== null };
     }
-    return undefined;
+    return muting;
   };
 }

@@ -57,7 +57,8 @@ export async function alertingLagMs(db: Sql): Promise<number> {
           ORDER BY seq LIMIT 1) l WHERE consumer = 'alerts'),
        (SELECT at FROM outbox ORDER BY id LIMIT 1),
        (SELECT min(due_at) FROM recipients WHERE due_at IS NOT NULL),
-       (SELECT min(next_attempt_at) FROM deliveries WHERE lane = 'web')), 0) AS "lagMs"`,
+       (SELECT min(next_attempt_at) FROM deliveries WHERE lane = 'web'),
+       (SELECT min(next_attempt_at) FROM deliveries WHERE lane = 'mail')), 0) AS "lagMs"`,
   );
   return lagMs;
 }

@@ -12,24 +12,36 @@ import {
   shapesInUse,
 } from '#storage';
 
-async function candidatesFor(tx: Sql, announced: Announcement[]): Promise<Candidate[][]> {
-  const keys = announced.map(keyFinder(await shapesInUse(tx)));
+/** A storm on a rule that a whole town follows is dispatched a part at a time. */
+const MOST_RECIPIENTS = 20_000;
+
+/** Gives each new alert's candidates, unless there are none at all. */
+async function candidateFinder(tx: Sql, announced: Announcement[]) {
+  const fresh = announced.filter(({ isNew }) => isNew);
+  if (fresh.length === 0) return undefined;
+  const keysOf = keyFinder(await shapesInUse(tx));
+  const keys = new Map(fresh.map((placed) => [placed, keysOf(placed)]));
   const filed = new Map<string, Candidate[]>();
-  for (const { key, ...candidate } of await filedUnder(tx, [...new Set(keys.flat())])) {
+  for (const { key, ...candidate } of await filedUnder(tx, [
+    ...new Set([...keys.values()].flat()),
+  ])) {
     if (!filed.has(key)) filed.set(key, []);
     filed.get(key)!.push(candidate);
   }
-  return keys.map((own) => {
-    const found = own.flatMap((key) => filed.get(key) ?? []);
-    return [...new Map(found.map((candidate) => [candidate.id, candidate])).values()];
-  });
+  if (filed.size === 0) return undefined;
+  return (placed: Announcement) => {
+    const found = (keys.get(placed) ?? []).flatMap((key) => filed.get(key) ?? []);
+    return new Map(found.map((candidate) => [candidate.id, candidate])).values();
+  };
 }
 
-/** The subscriptions that each new alert is for. */
-export async function findAudience(tx: Sql, announced: Announcement[]): Promise<NewRecipient[]> {
-  if (announced.length === 0) return [];
-  const candidates = await candidatesFor(tx, announced);
-  if (candidates.every((some) => some.length === 0)) return [];
+/** The subscriptions that new alerts are for. `handled` is the first of the announcements, or all. */
+export async function findAudience(
+  tx: Sql,
+  announced: Announcement[],
+): Promise<{ handled: Announcement[]; audience: NewRecipient[] }> {
+  const candidatesOf = await candidateFinder(tx, announced);
+  if (!candidatesOf) return { handled: announced, audience: [] };
   const offer = await readOffer(tx);
   const allTwins = announced.flatMap(({ twins }) => twins);
   const earlier = allTwins.length > 0 ? await recipientsOf(tx, allTwins) : [];
@@ -41,9 +53,12 @@ export async function findAudience(tx: Sql, announced: Announcement[]): Promise<
 
   const audience = new Map<string, NewRecipient>();
   const notes: Note[] = [];
-  announced.forEach((placed, i) => {
+  const handled: Announcement[] = [];
+  for (const placed of announced) {
+    if (audience.size + notes.length >= MOST_RECIPIENTS) break;
+    handled.push(placed);
     const { alert, twins } = placed;
-    for (const candidate of candidates[i]) {
+    for (const candidate of candidatesOf(placed)) {
       if (whyNot(candidate, placed, offer)) continue;
       const subscriptionId = candidate.id;
       const share = (id: number) => `${id} ${subscriptionId} ${alert.verdict}`;
@@ -54,7 +69,7 @@ export async function findAudience(tx: Sql, announced: Announcement[]): Promise<
         notes.push({ alertId: alert.id, subscriptionId, kind: 'dropped', text });
       }
     }
-  });
+  }
   await addToTimeline(tx, notes);
-  return [...audience.values()];
+  return { handled, audience: [...audience.values()] };
 }

@@ -1,5 +1,6 @@
-import type { Notice, PlacedAlert, Recipient } from '#domain';
-import { decideGroup, silencer } from '#routing';
+import { MINUTE, type Notice, type PlacedAlert, type Recipient } from '#domain';
+import type { Logger } from '#platform';
+import { type GroupOutcome, type GroupTurn, decideGroup, silencer } from '#routing';
 import {
   type NewDelivery,
   type NewRecipient,
@@ -26,8 +27,25 @@ const WHY: Record<Notice['kind'], string> = {
   withdrawn: 'its verdict was overruled',
 };
 
+/** One subscriber's settings must never keep the others from being told. */
+function decideApart(log: Logger, turn: GroupTurn): GroupOutcome {
+  try {
+    return decideGroup(turn);
+  } catch (error) {
+    log.failed(`Deciding what to tell subscription ${turn.subscriber.id}`, error);
+    const later = {
+      hold: 'deciding on it failed, and the log has the cause',
+      dueAt: turn.nowMs + MINUTE,
+    };
+    return {
+      decisions: turn.due.map((recipient) => ({ next: { ...recipient, ...later }, notes: [] })),
+      messages: [],
+    };
+  }
+}
+
 /** Makes the messages of every group that is due. `announced` alerts are told as they were announced. */
-export async function composeDue(tx: Sql, announced: PlacedAlert[]): Promise<void> {
+export async function composeDue(tx: Sql, announced: PlacedAlert[], log: Logger): Promise<void> {
   const { groups, nowMs } = await dueGroups(tx);
   if (groups.length === 0) return;
   const alerts = new Map(announced.map((placed) => [placed.alert.id, placed]));
@@ -50,7 +68,7 @@ export async function composeDue(tx: Sql, announced: PlacedAlert[]): Promise<voi
   const notes: Note[] = [];
   for (const { subscriptionId, topic, due, others } of groups) {
     const subscriber = subscribers.get(subscriptionId)!;
-    const { decisions, messages, foldsUntil } = decideGroup({
+    const { decisions, messages, foldsUntil } = decideApart(log, {
       subscriber,
       due,
       others,

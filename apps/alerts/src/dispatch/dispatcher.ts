@@ -1,17 +1,19 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { HOUR, SECOND } from '#domain';
-import { Background, type Loop } from '#platform';
+import { type Alert, HOUR, SECOND } from '#domain';
+import { Background, Logger, type Loop } from '#platform';
 import {
   Database,
   addRecipients,
+  clearAnnouncements,
   dispatching,
   endLabels,
   forgetUnconfirmed,
   isDispatchDue,
+  markAnswered,
   markChanged,
+  nextAnnouncements,
   openCauses,
   placedAlerts,
-  takeAnnouncements,
 } from '#storage';
 import { findAudience } from './audience.js';
 import { composeDue } from './compose.js';
@@ -27,6 +29,7 @@ export class Dispatcher implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly background: Background,
+    private readonly log: Logger,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -45,23 +48,34 @@ export class Dispatcher implements OnApplicationBootstrap {
   private async dispatch(): Promise<void> {
     if (!(await isDispatchDue(this.db))) return;
     await dispatching(this.db, async (tx) => {
-      const announced = await takeAnnouncements(tx);
-      // Taken now, so that one message can hold an event and its warnings.
-      if (await warnDownstream(tx, announced)) {
-        const warnings = await takeAnnouncements(tx, 'warning');
-        announced.push(...warnings);
+      const waiting = await nextAnnouncements(tx);
+      // Looked at again, so that one message can hold an event and its warnings.
+      if (await warnDownstream(tx, waiting)) {
+        const known = new Set(waiting.map(({ outboxId }) => outboxId));
+        waiting.push(
+          ...(await nextAnnouncements(tx, 'warning')).filter(
+            ({ outboxId }) => !known.has(outboxId),
+          ),
+        );
       }
-      const idsOf = (some: typeof announced) => some.map(({ alert }) => alert.id);
-      await endLabels(tx, idsOf(announced.filter(({ alert }) => alert.overruled)));
-      await addRecipients(
+      const { handled, audience } = await findAudience(tx, waiting);
+      const ids = (which: (alert: Alert) => unknown) =>
+        handled.flatMap(({ alert }) => (which(alert) ? [alert.id] : []));
+      await clearAnnouncements(tx, handled);
+      await endLabels(
         tx,
-        await findAudience(
-          tx,
-          announced.filter(({ isNew }) => isNew),
-        ),
+        ids(({ overruled }) => overruled),
       );
-      await markChanged(tx, idsOf(announced));
-      await composeDue(tx, announced);
+      await markChanged(
+        tx,
+        ids(() => true),
+      );
+      await markAnswered(
+        tx,
+        ids(({ acknowledged }) => acknowledged),
+      );
+      await addRecipients(tx, audience);
+      await composeDue(tx, handled, this.log);
     });
     this.loop.wake();
   }

@@ -62,11 +62,11 @@ async function revise(
   if (routes.length === 0) return;
 
   // A probe that is being cleaned reads like a spill. Any other silence leaves the river as it is.
-  const visits = (await recentSilences(tx)).filter(({ visit }) => visit);
-  const isVisited = silencer(
-    visits,
-    nowMs,
-  )({ ...cause, alert: { ...alert, late: alert.endedAt !== null } });
+  const visits = (await recentSilences(tx)).filter(
+    ({ visit, from }) => visit && from <= alert.startedAt,
+  );
+  const muting = silencer(visits, nowMs)(cause);
+  const isVisited = alert.endedAt === null ? muting : muting?.isWithin;
   const plume = await measure(tx, alert, nowMs);
   for (const route of routes) {
     const { source } = route;

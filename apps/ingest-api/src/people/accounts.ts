@@ -77,8 +77,9 @@ export class Accounts {
     const account = Object.assign(await this.get(id), change);
     if (account.quietHours && !account.timezone)
       throw new InputError('timezone: is needed for quiet hours, as in America/Denver');
-    if (password) account.passwordHash = await hashPassword(password);
-    await this.all.save(account);
+    // Only what was given, or a slow change of password could undo a demotion made meanwhile.
+    const columns = password ? { ...change, passwordHash: await hashPassword(password) } : change;
+    if (Object.keys(columns).length > 0) await this.all.update({ id }, columns);
     if (password) await this.tokens.closeSessions(id, keptSession);
     this.tokens.forget();
     // What was held for the old quiet hours may be due now.

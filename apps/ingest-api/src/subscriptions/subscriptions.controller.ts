@@ -40,6 +40,7 @@ import {
   addSubscription,
   deleteSubscriptions,
   dispatching,
+  forgetFailedStarts,
   getDelivery,
   listSubscriptions,
   subscriptionIdsOf,
@@ -130,6 +131,7 @@ export class SubscriptionsController {
           'conflict',
         );
       const changed = { ...before, ...change };
+      if (before.disabled && !changed.disabled) await forgetFailedStarts(tx, id);
       await updateSubscription(tx, changed, filingOf(changed.match));
       return show(changed);
     });

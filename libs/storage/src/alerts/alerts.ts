@@ -73,8 +73,9 @@ export async function saveAlerts(tx: Sql, changes: AlertChange[]): Promise<void>
      )
      INSERT INTO outbox (alert_id, snapshot, is_new)
      SELECT id, CASE WHEN NOT is_overruled THEN body || kept END,
-       NOT is_overruled AND (body ->> 'state' = 'firing' OR (body -> 'late')::boolean)
-     FROM changed WHERE announce OR is_overruled ORDER BY nth`,
+       announce AND NOT is_overruled AND (body ->> 'state' = 'firing' OR (body -> 'late')::boolean)
+     -- An event too old to tell of may still be on its way downstream.
+     FROM changed WHERE announce OR is_overruled OR body ->> 'verdict' = 'event' ORDER BY nth`,
     CHANGES.values(rows),
   );
 }

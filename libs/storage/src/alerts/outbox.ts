@@ -33,23 +33,23 @@ export async function announce(tx: Sql, ids: number[], isNew: boolean): Promise<
 }
 
 export interface Announcement extends PlacedAlert {
+  outboxId: number;
   isNew: boolean;
   /** Several rules on one series each find the same sensor fault. These are its earlier alerts. */
   twins: number[];
 }
 
-/** Removes the oldest announcements, but only one for a rule on a series, so that each is told in turn. */
-export function takeAnnouncements(tx: Sql, kind?: 'warning'): Promise<Announcement[]> {
+/** The oldest announcements, but only one for a rule on a series, so that each is told in turn. */
+export function nextAnnouncements(tx: Sql, kind?: 'warning'): Promise<Announcement[]> {
   return tx.query(
     `WITH taken AS (
-       DELETE FROM outbox WHERE id = ANY(ARRAY(
+       SELECT * FROM outbox WHERE id = ANY(ARRAY(
          SELECT min(o.id) FROM (SELECT id, alert_id FROM outbox ORDER BY id LIMIT ${ALERTS_PER_DISPATCH}) o,
            LATERAL (SELECT * FROM alerts WHERE id = alert_id OFFSET 0) a
          WHERE $1::text IS NULL OR kind = $1
          GROUP BY rule_id, series_id, CASE WHEN kind <> 'rule' THEN alert_id END))
-       RETURNING *
      )
-     SELECT coalesce(snapshot, shown(a)) AS alert, ${PLACE}, is_new AS "isNew", to_json(ARRAY(
+     SELECT coalesce(snapshot, shown(a)) AS alert, ${PLACE}, taken.id AS "outboxId", is_new AS "isNew", to_json(ARRAY(
          -- By time, not by state: the earlier alert may have ended since.
          SELECT id FROM alerts
          WHERE a.fault <> '' AND kind = 'rule' AND (series_id, fault) = (a.series_id, a.fault) AND id <> a.id
@@ -58,4 +58,11 @@ export function takeAnnouncements(tx: Sql, kind?: 'warning'): Promise<Announceme
      FROM taken JOIN alerts a ON a.id = alert_id ORDER BY taken.id`,
     [kind],
   );
+}
+
+export async function clearAnnouncements(tx: Sql, handled: Announcement[]): Promise<void> {
+  if (handled.length > 0)
+    await tx.query('DELETE FROM outbox WHERE id = ANY($1)', [
+      handled.map(({ outboxId }) => outboxId),
+    ]);
 }

@@ -50,6 +50,7 @@ CREATE TABLE recipients (
   escalated_from int4,
   incident int8,
   awaited_since int8,
+  was_silenced boolean NOT NULL DEFAULT false,
   has_escalated boolean NOT NULL DEFAULT false,
   reminded_at int8,
   revision int4 NOT NULL DEFAULT 0,
@@ -62,7 +63,7 @@ CREATE TABLE recipients (
   PRIMARY KEY (alert_id, subscription_id, verdict)
 );
 CREATE INDEX ON recipients (subscription_id, is_done, topic);
-CREATE INDEX due_recipients ON recipients (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX due_recipients ON recipients (due_at, subscription_id, topic) WHERE due_at IS NOT NULL;
 
 CREATE TABLE deliveries (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -72,7 +73,7 @@ CREATE TABLE deliveries (
   -- A group's messages go out in order. '' is for tests and invitations, which wait for nothing.
   topic text COLLATE "C" NOT NULL,
   body jsonb NOT NULL,
-  -- Until then, the group's further news is gathered for a follow-up.
+  -- Until then, the group's further news is gathered for a follow-up. Null leaves that as it was.
   folds_until int8,
   lane text NOT NULL,
   state text NOT NULL,

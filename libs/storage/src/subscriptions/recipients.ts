@@ -3,7 +3,7 @@ import type { Alert, Recipient } from '#domain';
 import { type Sql, rowSet } from '../sql.js';
 
 const RECIPIENTS_PER_DISPATCH = 2500;
-/** A group is kept whole, up to this size, so that it makes one message. */
+/** A group is kept whole, so that it makes one message, while a dispatch stays about this small. */
 const MOST_RECIPIENTS = 20_000;
 
 /** Alerts are grouped by rule, and a lasting sensor fault must not delay an event. */
@@ -18,13 +18,14 @@ export const GROUPS = rowSet('g', { subscriptionId: 'int4', topic: 'text' });
 const IN_GROUP = `(r.subscription_id, r.is_done, r.topic) = (g.subscriptionId, false, g.topic COLLATE "C")`;
 
 const RECIPIENT = `alert_id AS "alertId", subscription_id AS "subscriptionId", verdict, topic,
-  escalated_from AS "escalatedFrom", incident, awaited_since AS "awaitedSince", has_escalated AS "hasEscalated",
+  escalated_from AS "escalatedFrom", incident, awaited_since AS "awaitedSince", was_silenced AS "wasSilenced",
+  has_escalated AS "hasEscalated",
   reminded_at AS "remindedAt", revision, knows_of_answer AS "knowsOfAnswer", hold, due_at AS "dueAt", is_done AS "isDone"`;
 
 /** At once, unless the group's last message is still gathering a follow-up. */
 const nextTurn = (subscriptionId: string, topic: string) => `greatest((SELECT now_ms()), (
   SELECT folds_until FROM deliveries WHERE subscription_id = ${subscriptionId} AND topic = ${topic} COLLATE "C"
-  ORDER BY id DESC LIMIT 1))`;
+  AND folds_until IS NOT NULL ORDER BY id DESC LIMIT 1))`;
 
 export interface NewRecipient {
   alert: Alert;
@@ -89,6 +90,27 @@ export async function markChanged(tx: Sql, alertIds: number[]): Promise<void> {
   );
 }
 
+/** An answer does not wait for a follow-up, as a pager rings until it hears of it. */
+export async function markAnswered(tx: Sql, alertIds: number[]): Promise<void> {
+  if (alertIds.length === 0) return;
+  await tx.query(
+    `UPDATE recipients SET due_at = (SELECT now_ms())
+     WHERE alert_id = ANY($1) AND NOT is_done AND incident IS NOT NULL AND NOT knows_of_answer
+       AND (SELECT channel ->> 'type' FROM subscriptions WHERE id = subscription_id) = 'pagerduty'`,
+    [alertIds],
+  );
+}
+
+/** Has a subscription told afresh of the open alerts whose every message to it has failed. */
+export async function forgetFailedStarts(tx: Sql, subscriptionId: number): Promise<void> {
+  await tx.query(
+    `UPDATE recipients r SET incident = NULL WHERE subscription_id = $1 AND NOT is_done AND (
+       SELECT bool_and((SELECT state FROM deliveries WHERE id = delivery_id) = 'failed') FROM timeline
+       WHERE alert_id = r.alert_id AND subscription_id = $1 AND kind = 'message')`,
+    [subscriptionId],
+  );
+}
+
 export interface DueGroup extends Group {
   due: Recipient[];
   /** For each incident, how many of the group's other alerts they believe to be firing. */
@@ -107,9 +129,14 @@ export async function dueGroups(tx: Sql): Promise<{ groups: DueGroup[]; nowMs: n
          SELECT json_build_array(incident, count(*)) FROM recipients r
          WHERE ${IN_GROUP} AND incident IS NOT NULL AND coalesce(due_at > $1, true) GROUP BY incident
        )) AS others
-     FROM (SELECT DISTINCT subscription_id AS subscriptionId, topic FROM (
-       SELECT subscription_id, topic FROM recipients WHERE due_at <= $1
-       ORDER BY due_at LIMIT ${RECIPIENTS_PER_DISPATCH}) first) g`,
+     FROM (
+       SELECT *, sum(size) OVER (ORDER BY nth) - size AS before FROM (
+         SELECT *, (SELECT count(*) FROM recipients r WHERE ${IN_GROUP} AND due_at + 0 <= $1) AS size
+         FROM (SELECT subscription_id AS subscriptionId, topic, row_number() OVER (ORDER BY min(due_at)) AS nth FROM (
+           SELECT subscription_id, topic, due_at FROM recipients WHERE due_at <= $1
+           ORDER BY due_at, subscription_id, topic LIMIT ${RECIPIENTS_PER_DISPATCH}) first GROUP BY 1, 2) g
+         OFFSET 0) sized
+     ) g WHERE before < ${MOST_RECIPIENTS}`,
     [nowMs],
   );
   return { groups, nowMs };
@@ -121,6 +148,7 @@ const SAVED = rowSet('n', {
   verdict: 'text',
   incident: 'int8',
   awaitedSince: 'int8',
+  wasSilenced: 'bool',
   hasEscalated: 'bool',
   remindedAt: 'int8',
   revision: 'int4',
@@ -133,10 +161,10 @@ const SAVED = rowSet('n', {
 export async function saveRecipients(tx: Sql, recipients: Recipient[]): Promise<void> {
   // An upsert always goes by the key, whereas a join may be planned for a table that was empty.
   await tx.query(
-    `INSERT INTO recipients (alert_id, subscription_id, verdict, incident, awaited_since, has_escalated,
+    `INSERT INTO recipients (alert_id, subscription_id, verdict, incident, awaited_since, was_silenced, has_escalated,
        reminded_at, revision, knows_of_answer, hold, due_at, is_done, topic)
      SELECT ${SAVED.names}, '' FROM ${SAVED.from}
-     ON CONFLICT (alert_id, subscription_id, verdict) DO UPDATE SET has_news = false,
+     ON CONFLICT (alert_id, subscription_id, verdict) DO UPDATE SET has_news = false, was_silenced = excluded.was_silenced,
        (incident, awaited_since, has_escalated, reminded_at, revision, knows_of_answer, hold, due_at, is_done) =
        (excluded.incident, excluded.awaited_since, excluded.has_escalated, excluded.reminded_at, excluded.revision,
         excluded.knows_of_answer, excluded.hold, excluded.due_at, excluded.is_done)`,
