@@ -27,6 +27,7 @@ beforeAll(async () => {
   await put('cpu', { host: 'web1', dc: 'east' }, [0, 10], [20, 30], [60, 50], [180, 20]);
   await put('cpu', { host: 'web2', dc: 'east' }, [10, 1], [30, 3]);
   await put('cpu', { host: 'DB', dc: 'west', disk: 'ssd' }, [0, 100]);
+  await put('ntu', {}, [0, 1], [60, 500], [120, 3], [180, 4]);
   await put('job:sent', {}, [0, 10], [10, 90], [20, 5], [30, 25]);
 });
 afterAll(() => api?.server.stop());
@@ -126,7 +127,6 @@ describe('native queries', () => {
   });
 
   it('offers cleaned values and flags in reads, queries and exports', async () => {
-    await put('ntu', {}, [0, 1], [60, 500], [120, 3], [180, 4]);
     await api.drain('unpackedReadings');
     const select = { metric: 'ntu' };
     const span = { from: T + MINUTE, to: T + MINUTE + 1 };

@@ -218,7 +218,11 @@ it('keeps each metric for as long as its closest policy says, and others for eve
 
 it('selects in SQL the same series as rules do', async () => {
   const { db, write } = await openStore();
-  const text = fc.string({ unit: fc.constantFrom(...'aÄ🌊%_\\*?\n'), minLength: 1, maxLength: 3 });
+  const text = fc.string({
+    unit: fc.constantFrom(...Array.from('aÄ🌊%_\\*?\n')),
+    minLength: 1,
+    maxLength: 3,
+  });
   const tagsOf = <T>(value: fc.Arbitrary<T>) => fc.dictionary(fc.constantFrom('x', 'y'), value);
   await write(
     fc.sample(fc.tuple(text, tagsOf(text)), 300).map(([metric, tags]) => [metric, tags, 0, 0]),
