@@ -1,16 +1,7 @@
-import {
-  Batch,
-  InputError,
-  LIMITS,
-  formatSeries,
-  isSameUnit,
-  matches,
-  quote,
-  seriesKey,
-} from '#domain';
+import { Batch, InputError, formatSeries, isSameUnit, matches, quote, seriesKey } from '#domain';
 import type { ImportOptions, ImportReport, SeriesFacts, SeriesKey, Tags } from '#domain';
 import { FlagRuns } from './flag-runs.js';
-import { listOf } from './refusals.js';
+import { checkRoomForSeries, listOf } from './refusals.js';
 import { SeenTimes, TimesMemory } from './seen-times.js';
 import { Tally } from './tally.js';
 
@@ -95,9 +86,7 @@ export class Output {
         `${quote(written)} has characters that cannot be decoded; give the file's --encoding`,
       );
     }
-    if (this.all.size === LIMITS.seriesPerWrite) {
-      throw new InputError(`the file has more than ${LIMITS.seriesPerWrite} series`, 'too-large');
-    }
+    checkRoomForSeries(this.all.size);
     // Copies, because a slice of text keeps the whole piece that it was cut from in memory.
     series = new FileSeries(
       structuredClone(key),

@@ -28,3 +28,11 @@ export function lineTooLong(line: number, hint: string): InputError {
     'too-large',
   );
 }
+
+/** Each takes about 2 kB while its file is read. */
+const MAX_SERIES = 100_000;
+
+export function checkRoomForSeries(soFar: number): void {
+  if (soFar < MAX_SERIES) return;
+  throw new InputError(`the file has more than ${MAX_SERIES} series; split it`, 'too-large');
+}

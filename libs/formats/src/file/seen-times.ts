@@ -11,22 +11,60 @@ export class TimesMemory {
   }
 }
 
+/** Evenly spaced times that have one label. */
+interface Run {
+  start: number;
+  end: number;
+  step: number;
+  label: string;
+}
+
+/** Runs in rising order, packed, as unevenly spaced times make one for every two readings. */
+class Runs {
+  private numbers = new Float64Array(4);
+  private length = 0;
+  private readonly labels: string[] = [];
+
+  push({ start, end, step, label }: Run): void {
+    if (this.length === this.numbers.length) {
+      const larger = new Float64Array(2 * this.length);
+      larger.set(this.numbers);
+      this.numbers = larger;
+    }
+    if (label !== this.labels.at(-1)) this.labels.push(label);
+    this.numbers.set([start, end, step, this.labels.length - 1], this.length);
+    this.length += 4;
+  }
+
+  /** The last that starts at or before the time, or else the first. */
+  near(t: number): Run {
+    let [low, high] = [0, this.length / 4 - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.numbers[4 * middle] <= t) low = middle;
+      else high = middle - 1;
+    }
+    const [start, end, step, label] = this.numbers.subarray(4 * low);
+    return { start, end, step, label: this.labels[label] };
+  }
+}
+
 /**
  * The times that one series has had, each with its row's label. Evenly spaced times in rising or
- * falling order take no room, so a logger's file of any size fits.
+ * falling order take no room, so a logger's file of any size fits. It is itself the latest run.
  */
-export class SeenTimes {
+export class SeenTimes implements Run {
+  start = NaN;
+  end = NaN;
+  step = 0;
+  label = '';
+  /** Two of its labels, once they have differed. */
+  twoLabels?: [string, string];
   /** Set once a time could not be checked against all earlier ones. */
   isUnsure = false;
-  /** The latest label, and another if there has been one. */
-  label = '';
-  otherLabel?: string;
-  /** Times are multiplied by this, so that they rise. */
-  private direction = 1;
-  private first = NaN;
-  private run = { start: NaN, end: NaN, step: 0, label: '' };
-  /** Finished runs, in order. */
-  private runs?: (typeof this.run)[];
+  /** Times are multiplied by this, so that they rise. It is 0 until there are two. */
+  private direction = 0;
+  private earlier?: Runs;
   private strays?: Map<number, string>;
   private forgot = false;
 
@@ -34,58 +72,44 @@ export class SeenTimes {
 
   /** The label that this time had before, or undefined when it is new. */
   add(t: number, label: string): string | undefined {
-    const { run } = this;
-    if (Number.isNaN(this.first)) {
-      this.first = run.start = run.end = t;
-      this.label = run.label = label;
-      return undefined;
+    if (this.direction === 0) {
+      if (Number.isNaN(this.start)) return this.begin(t, label);
+      if (t === this.start) return this.label;
+      this.direction = Math.sign(t - this.start);
+      this.begin(this.direction * this.start, this.label);
     }
-    const isNewLabel = label !== this.label;
-    if (isNewLabel) [this.otherLabel, this.label] = [this.label, label];
-    if (t < this.first && run.step === 0 && !this.runs && !this.forgot && this.direction === 1) {
-      this.direction = -1;
-      this.first = run.start = run.end = -this.first;
-    }
+    if (label !== this.label) this.twoLabels ??= [this.label, label];
     const key = this.direction * t;
-    if (key <= run.end) return this.addEarlier(key, label, isNewLabel);
+    if (key <= this.end) return this.addEarlier(key, label);
 
-    if (label === run.label && (run.step === 0 || key - run.end === run.step)) {
-      run.step = key - run.end;
-      run.end = key;
+    if (label === this.label && (this.step === 0 || key - this.end === this.step)) {
+      this.step = key - this.end;
+      this.end = key;
       return undefined;
     }
-    if (this.hasRoom(label, isNewLabel)) (this.runs ??= []).push({ ...run });
-    run.start = run.end = key;
-    run.step = 0;
-    run.label = label;
-    return undefined;
+    if (this.hasRoom(label)) (this.earlier ??= new Runs()).push(this);
+    return this.begin(key, label);
   }
 
-  private hasRoom(label: string, isNewLabel: boolean): boolean {
-    this.forgot ||= !this.memory.take(isNewLabel ? label : '');
+  private begin(key: number, label: string): undefined {
+    this.start = this.end = key;
+    this.step = 0;
+    this.label = label;
+  }
+
+  private hasRoom(label: string): boolean {
+    this.forgot ||= !this.memory.take(label === this.label ? '' : label);
     return !this.forgot;
   }
 
-  private addEarlier(key: number, label: string, isNewLabel: boolean): string | undefined {
-    const { start, end, step, label: before } = this.runAt(key);
-    if (key >= start && key <= end && (key - start) % (step || 1) === 0) return before;
+  private addEarlier(key: number, label: string): string | undefined {
+    const run = key < this.start && this.earlier ? this.earlier.near(key) : this;
+    if (key >= run.start && key <= run.end && (key - run.start) % (run.step || 1) === 0)
+      return run.label;
     const stray = this.strays?.get(key);
     if (stray !== undefined) return stray;
     this.isUnsure ||= this.forgot;
-    if (this.hasRoom(label, isNewLabel)) (this.strays ??= new Map()).set(key, label);
+    if (this.hasRoom(label)) (this.strays ??= new Map()).set(key, label);
     return undefined;
-  }
-
-  /** The last run that starts at or before the key, if any does. */
-  private runAt(key: number) {
-    const { runs, run } = this;
-    if (!runs || key >= run.start) return run;
-    let [low, high] = [0, runs.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (runs[middle].start <= key) low = middle;
-      else high = middle - 1;
-    }
-    return runs[low];
   }
 }

@@ -140,10 +140,10 @@ export class Block {
       if (earlier === label) output.duplicated.add(line);
       else if (earlier !== undefined) {
         throw twoSources('an earlier row has the same time but differs', earlier, label);
-      } else if (one.seen.isUnsure && one.seen.otherLabel !== undefined) {
+      } else if (one.seen.isUnsure && one.seen.twoLabels) {
         const trouble =
           'the rows are out of time order, and too many to check for ones that share a time but differ';
-        throw twoSources(trouble, one.seen.otherLabel, label);
+        throw twoSources(trouble, ...one.seen.twoLabels);
       }
     }
   }

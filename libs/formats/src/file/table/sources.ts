@@ -1,5 +1,6 @@
-import { InputError, LIMITS, keyOf, quote, type Tags } from '#domain';
+import { keyOf, quote, type Tags } from '#domain';
 import type { Output } from '../output.js';
+import { checkRoomForSeries } from '../refusals.js';
 import type { Timeline } from '../time/timeline.js';
 import type { Times } from './times.js';
 
@@ -18,9 +19,7 @@ export class Sources {
     const key = keyOf({ metric: name ?? '', tags });
     let source = this.all.get(key);
     if (source) return source;
-    if (this.all.size === LIMITS.seriesPerWrite) {
-      throw new InputError(`the file has more than ${LIMITS.seriesPerWrite} series`, 'too-large');
-    }
+    checkRoomForSeries(this.all.size);
     source = {
       // A copy, because a slice of text keeps the whole piece that it was cut from in memory.
       ...structuredClone({ name, tags }),
