@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { durationSchema, listParam, tagsSchema, textSchema } from './fields.js';
 import { classMeasuresSchema, modelNameSchema, trainedMethodSchema } from './models.js';
+import { labelOriginSchema } from './review/labels.js';
 import { runFields } from './run-fields.js';
 import { selectionSchema } from './selection.js';
 
@@ -13,7 +14,7 @@ export const FAULT_LIMITS = {
   classes: 32,
   tableBytes: 64 * 1024 * 1024,
   tableRows: 500_000,
-  tableCells: 5_000_000,
+  tableCells: 3_000_000,
 } as const;
 
 const training = {
@@ -30,6 +31,11 @@ const trainRequestSchema = z.strictObject({
     .enum(['window', 'raw', 'ratio-bins'])
     .optional()
     .describe('By default `window` for the ensemble, and `raw` for the others'),
+  origins: z
+    .array(labelOriginSchema)
+    .min(1)
+    .optional()
+    .describe("Whose labels to learn from. By default, only users'"),
 });
 export type TrainRequest = z.output<typeof trainRequestSchema>;
 

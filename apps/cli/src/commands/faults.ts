@@ -24,6 +24,7 @@ interface FaultOptions extends Options, SelectOptions {
   model?: string;
   method?: string;
   features?: string;
+  origins?: string[];
   seed?: number;
   modelVersion?: number;
   window?: number;
@@ -41,7 +42,7 @@ function faultCommand(program: Command, name: string, description: string): Comm
     .hook('preAction', (self) => {
       const [file] = self.args;
       const others = file
-        ? ['metric', 'tag', 'from', 'to', 'features', 'shards', 'every', 'cron', 'last']
+        ? ['metric', 'tag', 'from', 'to', 'features', 'origins', 'shards', 'every', 'cron', 'last']
         : ['label', 'ignore', 'output'];
       const stray = others.find((option) => self.getOptionValue(option) !== undefined);
       if (stray) self.error(`error: --${stray} ${file ? 'does not go with' : 'needs'} a file`);
@@ -78,7 +79,7 @@ async function train(file: string | undefined, options: FaultOptions): Promise<v
   if (!model) throw new Error('name the model with --model');
   if (!file) {
     const request = { kind: 'train', select: toSelection(options), model, method, features, seed };
-    return run(options, request, FAULT_DESCRIBERS.train);
+    return run(options, { ...request, origins: options.origins }, FAULT_DESCRIBERS.train);
   }
   const client = new Client(options);
   const started = await upload(options, 'train', file, { model, method, seed, label, ignore });
@@ -152,6 +153,11 @@ export function addFaultCommands(program: Command): void {
     .addOption(choice('--method <name>', 'default: ensemble', ['ensemble', 'naive-bayes', 'c45']))
     .addOption(
       choice('--features <kind>', 'what is made of the readings', ['window', 'raw', 'ratio-bins']),
+    )
+    .option(
+      '--origins <list>',
+      'whose labels to use: user, verdict or both (default: user)',
+      commaList,
     )
     .option('--seed <number>', 'the same seed gives the same model (default: 1)', wholeNumber)
     .action(train);

@@ -125,7 +125,7 @@ export function warmClassifier(
 const rounded = (share: number) => Math.round(1000 * share) / 1000;
 
 /** For one row of features, each of which belongs to the metric that `owners` gives. */
-export function predict(model: TrainedModel, row: Float64Array, owners?: Int32Array, distance = 0) {
+function predict(model: TrainedModel, row: Float64Array, owners: Int32Array, distance: number) {
   const shares = sharesFor(model.learned, row);
   const index = decide(model.decision, shares, distance);
   const label = model.classes[index];
@@ -133,7 +133,7 @@ export function predict(model: TrainedModel, row: Float64Array, owners?: Int32Ar
   if (isFault(model, label)) {
     const rival = model.classes[0] === NORMAL ? 0 : argMax(shares.with(index, -1));
     creditsFor(model.learned, row, index, rival).forEach((credit, f) => {
-      if (!Number.isNaN(row[f])) credits[owners?.[f] ?? f] += credit;
+      if (!Number.isNaN(row[f])) credits[owners[f]] += credit;
     });
   }
   const metrics = isFault(model, label) ? strongest(model.metrics, credits) : [];

@@ -3,7 +3,8 @@ import {
   type TrainedModel,
   classifyNext,
   createClassifier,
-  predict,
+  decide,
+  sharesFor,
   statesInBlocks,
 } from '#algorithms';
 import { type ClassifyTableQuery, InputError, quote } from '#domain';
@@ -31,7 +32,7 @@ export function labelsByModel(model: TrainedModel, table: Table, label?: string)
     let t = 0;
     for (const row of rowsOf(columns)) {
       yield model.table
-        ? predict(model, Float64Array.from(row)).prediction.label
+        ? model.classes[decide(model.decision, sharesFor(model.learned, Float64Array.from(row)))]
         : classifyNext(model, state, t++, row).label;
     }
   }

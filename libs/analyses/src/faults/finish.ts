@@ -130,7 +130,13 @@ function conclude(request: Training, prepared: Prepared, fitted: Fitted[]) {
 export const finish: Stage<Training, FitShard, { preparedIn: number; fitted: Fitted[] }> = {
   async map(request, { preparedIn, jobs }, context) {
     const prepared = await context.detail<Prepared>(preparedIn, 0);
-    return { output: { preparedIn, fitted: jobs.map((job) => fitJob(request, prepared, job)) } };
+    const fitted: Fitted[] = [];
+    for (const job of jobs) {
+      // Reads nothing, but notices a cancellation, and lets the worker renew its locks.
+      await context.loadBlocks([]);
+      fitted.push(fitJob(request, prepared, job));
+    }
+    return { output: { preparedIn, fitted } };
   },
   async reduce(request, outputs, context) {
     const prepared = await context.detail<Prepared>(outputs[0].preparedIn, 0);

@@ -22,7 +22,7 @@ export const train: Analysis<TrainRequest> = {
   async plan(request, catalog) {
     const ranges = await catalog.select(request.select, request);
     const all = bySource(ranges).map((siblings) => siblings.map(({ series }) => series));
-    const labels = await catalog.labelsOf(all, request);
+    const labels = await catalog.labelsOf(all, request, request.origins);
     const labelled = [...all.keys()].filter((i) => labels[i].length > 0);
     if (labelled.length === 0) {
       throw new InputError(
