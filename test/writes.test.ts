@@ -280,6 +280,15 @@ describe('the Faro collector', () => {
     expect(await stored('claimed')).toMatchObject([{ metric: 'browser_custom_a' }]);
   });
 
+  it("stores a signed-in person's reports as our own app's, whatever their role", async () => {
+    const person = { name: 'vera', password: 'a long enough password' };
+    await api.post('accounts', { ...person, role: 'viewer' });
+    const { token } = await api.post('sessions', person);
+    const body = measured('chart', { draw_ms: 12 });
+    expect((await api.send('POST', '/collect', { body, token })).status).toBe(202);
+    expect(await stored('stillwell')).toMatchObject([{ metric: 'browser_chart_draw_ms', v: [12] }]);
+  });
+
   it('holds a key to its number of series and its rate', async () => {
     const { key } = await addApp('flood');
     const junk = (type: string) =>
