@@ -20,7 +20,7 @@ export function beginCopy(
     const [copy] = await tx.query<CopyProgress>(
       `INSERT INTO copies AS c (name, settings) VALUES ($1, $2)
        ON CONFLICT (name) DO UPDATE SET settings = $2, last_id = NULL, rows = 0, unmapped = 0, repeated = 0
-         WHERE $3 OR c.last_id IS NULL
+         WHERE $3 OR (c.rows = c.unmapped AND c.settings <> $2)
        RETURNING ${PROGRESS}`,
       [name, settings, restart],
     );

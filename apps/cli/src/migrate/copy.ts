@@ -75,7 +75,7 @@ export class TableCopy {
     const { table, metric, unit, lookup, ...settings } = this.table;
     const tagging = lookup && 'values' in lookup ? 'values' : lookup;
     const start = await client.post<CopyStart>('copies', {
-      name: `${source}/${table} as ${metric}`,
+      name: `${source}/${table}.${settings.columns.value} as ${metric}`,
       settings: createHash('sha256')
         .update(JSON.stringify([settings, tagging]))
         .digest('hex'),

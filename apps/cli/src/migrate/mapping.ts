@@ -2,10 +2,13 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { dateOrderSchema, textSchema, timeUnitSchema } from '#domain';
+import { dateOrderSchema, messageOf, textSchema, timeUnitSchema } from '#domain';
 
 /** YAML reads `floor: 2` as a number. */
-const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String).pipe(textSchema);
+const scalar = z
+  .union([z.string(), z.number(), z.boolean()], 'must be given, as text')
+  .transform(String)
+  .pipe(textSchema);
 const tags = z.record(textSchema, scalar);
 
 const lookupSchema = z.union(
@@ -68,11 +71,17 @@ function withEnvironment(source: string): string {
   });
 }
 
+function parseYaml(text: string): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    // The first line has the place. The rest is an excerpt, which could show a password.
+    throw new Error(messageOf(error).split(':\n')[0]);
+  }
+}
+
 export async function readMapping(path: string) {
-  // An excerpt of the file in an error could show a password.
-  const parsed = mappingSchema.safeParse(
-    parse(await readFile(path, 'utf8'), { prettyErrors: false }),
-  );
+  const parsed = mappingSchema.safeParse(parseYaml(await readFile(path, 'utf8')));
   if (!parsed.success) {
     throw new Error(
       parsed.error.issues
