@@ -92,6 +92,11 @@ async function agents(api: Api, telnetPort: number): Promise<void> {
   const ours = { authorization: `Bearer ${api.server.token}` };
   const victoria = await startVictoriaMetrics();
   try {
+    // Neither is timed while it makes the series, nor we while our code is compiled.
+    const warmUp = bodiesOf(5e5, 500, toRemoteWrite);
+    await pour(`${api.server.url}/api/v1/write`, warmUp, { ...ours, ...SNAPPY });
+    await pour(`${victoria.url}/api/v1/write`, warmUp, SNAPPY);
+    await Promise.all([api.packed(), send(`${victoria.url}/internal/force_flush`)]);
     for (const [readings, each] of [
       [4e6, 500],
       [4e6, 2000],
