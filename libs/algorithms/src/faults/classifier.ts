@@ -16,10 +16,9 @@ import {
   type Novelty,
   createNovelty,
   excuse,
-  isFar,
-  isUnexplained,
   measure,
   noveltyCredits,
+  secondOpinion,
 } from './novelty.js';
 import {
   type UntrainedModel,
@@ -124,20 +123,36 @@ export function warmClassifier(
 
 const rounded = (share: number) => Math.round(1000 * share) / 1000;
 
-/** For one row of features, each of which belongs to the metric that `owners` gives. */
-function predict(model: TrainedModel, row: Float64Array, owners: Int32Array, distance: number) {
-  const shares = sharesFor(model.learned, row);
-  const index = decide(model.decision, shares, distance);
-  const label = model.classes[index];
+/** The metrics whose features spoke most for a class. */
+function metricsBehind(model: TrainedModel, state: TrainedState, shares: number[], index: number) {
+  const { row, owners } = state.features;
+  const rival = model.classes[0] === NORMAL ? 0 : argMax(shares.with(index, -1));
   const credits = new Float64Array(model.metrics.length);
-  if (isFault(model, label)) {
-    const rival = model.classes[0] === NORMAL ? 0 : argMax(shares.with(index, -1));
-    creditsFor(model.learned, row, index, rival).forEach((credit, f) => {
-      if (!Number.isNaN(row[f])) credits[owners[f]] += credit;
-    });
+  creditsFor(model.learned, row, index, rival).forEach((credit, f) => {
+    if (!Number.isNaN(row[f])) credits[owners[f]] += credit;
+  });
+  const named = strongest(model.metrics, credits);
+  return named.length > 0 ? named : strongest(model.metrics, noveltyCredits(state.novelty));
+}
+
+function predict(model: TrainedModel, state: TrainedState, distance: number): Prediction {
+  const { check } = model;
+  const shares = sharesFor(model.learned, state.features.row);
+  let index = decide(model.decision, shares, distance);
+  if (check) {
+    const profile = profileOf(check, state);
+    const { signs } = state.features;
+    const opinion = secondOpinion(check, profile, state.novelty, { chosen: index, shares, signs });
+    if (opinion === undefined) {
+      const reach = Math.max(distance / profile.lastingLimit, 1);
+      const metrics = strongest(model.metrics, noveltyCredits(state.novelty));
+      return { label: UNKNOWN, confidence: rounded(reach / (1 + reach)), metrics };
+    }
+    index = opinion;
   }
-  const metrics = isFault(model, label) ? strongest(model.metrics, credits) : [];
-  return { index, prediction: { label, confidence: rounded(shares[index]), metrics } };
+  const label = model.classes[index];
+  const metrics = isFault(model, label) ? metricsBehind(model, state, shares, index) : [];
+  return { label, confidence: rounded(shares[index]), metrics };
 }
 
 /** Call it once for each timestamp, in order. `values` has NaN for a metric with no reading then. */
@@ -149,18 +164,5 @@ export function classifyNext(
 ): Prediction {
   if (!('learned' in model))
     return { confidence: 1, ...untrainedNext(model, state as UntrainedState, t, values) };
-
-  const { features, novelty } = state as TrainedState;
-  const distance = advance(model, state as TrainedState, t, values);
-  const { index, prediction } = predict(model, features.row, features.owners, distance);
-  if (!model.check) return prediction;
-
-  const profile = profileOf(model.check, state as TrainedState);
-  const isNew =
-    isUnexplained(novelty, model.check.habits[index]) || (index === 0 && isFar(profile, novelty));
-  if (!isNew && (index === 0 || prediction.metrics.length > 0)) return prediction;
-  const metrics = strongest(model.metrics, noveltyCredits(novelty));
-  if (!isNew) return { ...prediction, metrics };
-  const reach = Math.max(distance, 0) / profile.lastingLimit;
-  return { label: UNKNOWN, confidence: rounded(Math.max(reach / (1 + reach), 0.5)), metrics };
+  return predict(model, state as TrainedState, advance(model, state as TrainedState, t, values));
 }

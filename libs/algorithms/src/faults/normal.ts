@@ -118,6 +118,17 @@ export function excessesOf(
   return excesses;
 }
 
+/** The largest share of its bound that a value is from its normal mean, with no drift forgiven. */
+export function farthestValue({ means, spreads, bounds }: NormalProfile, signs: ArrayLike<number>) {
+  let farthest = 0;
+  for (let d = 0; d < means.length; d += 2)
+    farthest = Math.max(
+      farthest,
+      Math.abs(signs[signOf(d)] - means[d]) / spreads[d] / bounds[d] || 0,
+    );
+  return farthest;
+}
+
 export function fitShiftBounds({ means, spreads }: Shape, rows: Float32Array[]): Float64Array {
   return new Float64Array(means.length / 2).map((_, m) => {
     const largest = rows.reduce(

@@ -1,11 +1,12 @@
 // Decides when a source is in a state that training never saw.
-import { rowsWhere, sum } from './examples.js';
+import { argMax, rowsWhere, sum } from './examples.js';
 import {
   LASTING_ROWS,
   type NormalProfile,
   deviationsOf,
   distanceOf,
   excessesOf,
+  farthestValue,
   fitNormal,
   fitShiftBounds,
 } from './normal.js';
@@ -20,6 +21,10 @@ const FITTING_BUDGET = 3e7;
 const SUDDEN_ROWS = 3;
 /** The share of a fault's rows in which a metric must be off, for that to be part of the fault. */
 const TYPICAL_SHARE = 0.02;
+/** A fault is blatant if this share of its rows has a metric beyond its bounds. */
+const BLATANT_SHARE = 0.97;
+/** The share of the vote that names a fault, once the row is known not to be normal. */
+const NAMING_SHARE = 0.2;
 
 export interface NormalCheck {
   /** For sources that training had little or nothing of. */
@@ -27,6 +32,7 @@ export interface NormalCheck {
   own: Map<string, NormalProfile>;
   /** For each class and metric, the ways in which the class moves it: see `wayOff`. */
   habits: Uint8Array[];
+  isBlatant: boolean[];
 }
 
 /** Training rows, source by source and in time order. Class 0 is normal. */
@@ -55,7 +61,7 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
   };
   const normal = rowsWhere(labels.length, (row) => labels[row] === 0);
   if (normal.length < LEAST_NORMAL_ROWS) return undefined;
-  const check: NormalCheck = { shared: fit(normal), own: new Map(), habits: [] };
+  const check: NormalCheck = { shared: fit(normal), own: new Map(), habits: [], isBlatant: [] };
   if (sources.length > 1)
     check.shared.shiftBounds = fitShiftBounds(
       check.shared,
@@ -65,7 +71,7 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
   const room =
     sources.length > 1 ? Math.min(FITTING_BUDGET / (2 * metrics) ** 3, MOST_PROFILES) : 0;
 
-  const rowsOf = new Float64Array(classes);
+  const [rowsOf, blatant] = [new Float64Array(classes), new Float64Array(classes)];
   const seen = Array.from(rowsOf, () => new Float64Array(metrics * (RESTLESS + 1)));
   let start = 0;
   for (const { source, rows } of sources) {
@@ -78,6 +84,8 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
       distances[start] = distanceOf(profile, deviations);
       const excesses = excessesOf(profile, deviations, signs[start]);
       rowsOf[labels[start]]++;
+      const isBeyond = (judge: NormalProfile) => farthestValue(judge, signs[start]) > 1;
+      if (isBeyond(profile) && isBeyond(check.shared)) blatant[labels[start]]++;
       for (let m = 0; m < metrics; m++)
         seen[labels[start]][wayOff(excesses, m, 0.5) * metrics + m]++;
     }
@@ -89,6 +97,7 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
       return ways && ways | RESTLESS;
     }),
   );
+  check.isBlatant = Array.from(blatant, (rows, c) => rows > BLATANT_SHARE * rowsOf[c]);
   return { check, distances };
 }
 
@@ -135,7 +144,7 @@ function recentDistance({ distances, rows }: Novelty): number {
 }
 
 /** Whether the metrics together have been far from normal for a few rows, or somewhat far for long. */
-export function isFar({ suddenLimit, lastingLimit }: NormalProfile, state: Novelty): boolean {
+function isFar({ suddenLimit, lastingLimit }: NormalProfile, state: Novelty): boolean {
   const recent = recentDistance(state);
   if (recent > suddenLimit) return true;
   // The rows of a fault that has just ended must not keep the alarm up.
@@ -143,8 +152,24 @@ export function isFar({ suddenLimit, lastingLimit }: NormalProfile, state: Novel
 }
 
 /** Whether some metric keeps beyond its bounds, in a way that the class with these habits does not. */
-export function isUnexplained({ offFor, excesses }: Novelty, habits: Uint8Array): boolean {
+function isUnexplained({ offFor, excesses }: Novelty, habits: Uint8Array): boolean {
   return offFor.some((rows, m) => rows >= SUDDEN_ROWS && !(wayOff(excesses, m, 1) & habits[m]));
+}
+
+/** The class that the trees chose, another, or undefined for a state that training never saw. */
+export function secondOpinion(
+  { habits, isBlatant }: NormalCheck,
+  profile: NormalProfile,
+  state: Novelty,
+  { chosen, shares, signs }: { chosen: number; shares: number[]; signs: Float64Array },
+): number | undefined {
+  // Long windows still show a fault for a while after it has ended.
+  const index = isBlatant[chosen] && farthestValue(profile, signs) < 0.5 ? 0 : chosen;
+  if (!isUnexplained(state, habits[index]))
+    return index === 0 && isFar(profile, state) ? undefined : index;
+  // A source that starts out faulty shows no change, which splits the trees' vote.
+  const fault = argMax(shares, 1);
+  return shares[fault] >= NAMING_SHARE && !isUnexplained(state, habits[fault]) ? fault : undefined;
 }
 
 /** How far off each metric is. */

@@ -94,8 +94,8 @@ export async function densityOf(snapshot: Snapshot, indexes: SeriesIndex[]): Pro
   for await (const page of readWindows(snapshot, windows))
     for (const [, { t }] of page) heads.push(t);
   const until = heads[indexes.indexOf(longest(indexes))].at(-1) ?? -Infinity;
-  const times = heads.map((t) => [...t.filter((time) => time <= until)]);
-  return new Set(times.flat()).size / Math.min(longest(indexes).count, PROBED) || 1;
+  const times = heads.flatMap((t) => Array.from(t).filter((time) => time <= until));
+  return new Set(times).size / Math.min(longest(indexes).count, PROBED) || 1;
 }
 
 /** None for a source with no readings. */

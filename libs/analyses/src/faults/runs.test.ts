@@ -185,6 +185,25 @@ it('gives the same model and rows for any shards and packing', async () => {
 });
 
 describe('poor training data', () => {
+  it('learns from one stretch of each class, and lets go when a fault ends', async () => {
+    const taught: Faults = [
+      [300, 600, 'busy'],
+      [600, 900, 'leak'],
+    ];
+    const stored = host('a', 1400, [...taught, [1100, 1200, 'busy']]);
+    const { rows } = await classify(
+      (await train({}, stored, labelsOf(900, taught))).models,
+      {},
+      stored,
+    );
+    for (const span of [
+      [900, 1100, 'normal'],
+      [1100, 1200, 'busy'],
+      [1200, 1400, 'normal'],
+    ])
+      expect(shareOf(rows, span)).toBeGreaterThan(0.98);
+  });
+
   it('learns from timestamps that do not line up', async () => {
     const stored = host('a', 2000, [...TAUGHT, ...LATER], [0, 300, 700]);
     const { models, summary } = await train({}, stored);
