@@ -1,4 +1,5 @@
 // Readings that a forecast should not learn from: spikes, short bursts and frozen stretches.
+import { frozenStretches } from '../outliers/frozen.js';
 import { robustSpread } from '../statistics.js';
 import { type History, WEEK_MS, changes, interpolate } from './history.js';
 
@@ -8,9 +9,8 @@ const STEPS_FOR_SPREAD = 1000;
 const LONGEST_BURST = 12;
 /** At either end there is no way back to see, so a jump that lasts longer is a new level. */
 const LONGEST_OPEN_BURST = 2;
-const SHORTEST_FREEZE = 12;
-/** A series that repeats itself more often than this is coarse or idle, not frozen. */
-const MOST_REPEATS = 0.15;
+/** Older freezes hardly bear on a forecast, and finding them costs more than one pass. */
+const READINGS_FOR_FREEZES = 20_000;
 const CYCLES_AROUND = [-3, -2, -1, 1, 2, 3];
 
 /** The readings from `start` up to `end`, which stand `height` away from those around them. */
@@ -50,15 +50,10 @@ function findBursts(v: Float64Array): Suspect[] {
 
 /** A stretch that lasts to the end is left alone: it may be a full disk or a stopped pump. */
 function findFreezes(v: Float64Array): Suspect[] {
-  const freezes: Suspect[] = [];
-  let repeats = 0;
-  for (let start = 1, end = 1; end < v.length; end++) {
-    if (v[end] === v[start - 1]) continue;
-    if (end - start >= SHORTEST_FREEZE) freezes.push({ start, end, height: 0 });
-    repeats += end - start;
-    start = end + 1;
-  }
-  return repeats < MOST_REPEATS * v.length ? freezes : [];
+  const skipped = Math.max(v.length - READINGS_FOR_FREEZES, 0);
+  return frozenStretches(v.subarray(skipped))
+    .map(({ start, end }) => ({ start: skipped + start + 1, end: skipped + end, height: 0 }))
+    .filter(({ end }) => end < v.length);
 }
 
 /** Too few readings cannot show what is usual, and then none is suspect. */
