@@ -77,6 +77,8 @@ async function measure(
   work: () => Promise<unknown>,
   finish: () => Promise<unknown>,
 ) {
+  // Making the bodies blocks this process, which must now notice any connection closed meanwhile.
+  await sleep(100);
   const before = cpuSeconds(pid);
   const [ms] = await timed(work);
   await finish();
