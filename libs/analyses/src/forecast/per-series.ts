@@ -1,22 +1,13 @@
 // The shape of a run that turns each series, on its own, into columns of numbers.
 import {
-  InputError,
-  LIMITS,
   type Readings,
   type Selection,
-  type SeriesName,
   type SeriesRange,
   type TimeRange,
   firstAtOrAfter,
 } from '#domain';
-import {
-  type Analysis,
-  ROWS_PER_PAGE,
-  type Stage,
-  type StepContext,
-  evenSpans,
-  total,
-} from '../analysis.js';
+import { type Analysis, type Stage, evenSpans, total } from '../analysis.js';
+import { type Columns, type SeriesColumns, checkRowCount, pagesOfColumns } from '../rows.js';
 import { indexSeries, readWindows, widen } from '../series-index.js';
 import { type Outcome, summarise, usable } from './outcomes.js';
 
@@ -33,22 +24,12 @@ interface Request extends Partial<TimeRange> {
   shards?: number;
 }
 
-type Columns = Record<string, Float64Array> & { t: Float64Array };
-
 export interface SeriesTask<R, Fit> {
   columns: string[];
   /** For a task that makes its rows from the latest readings. Any other gives a row for each. */
   ahead?: { readings: number; rows(request: R): number };
   /** Gives text, which follows the series' name, when the series will not do. */
   fit(request: R, readings: Readings, raw: Readings): { columns: Columns; fit: Fit } | string;
-}
-
-function checkRows(rows: number): void {
-  if (rows > LIMITS.rowsPerRun) {
-    throw new InputError(
-      `This would give ${rows} rows, and the limit is ${LIMITS.rowsPerRun}. Select less.`,
-    );
-  }
 }
 
 type Piece = { range: SeriesRange; start: number; end: number; rows: number };
@@ -75,7 +56,7 @@ const cutStage = <R extends Request>({
     return { output };
   },
   async reduce(_, outputs) {
-    checkRows(total(outputs.flat(), ({ rows }) => rows));
+    checkRowCount(total(outputs.flat(), ({ rows }) => rows));
     const shards: Piece[][] = [];
     for (const pieces of outputs) {
       let held = Infinity;
@@ -98,23 +79,6 @@ function rowsWithin(columns: Columns, { from, to }: TimeRange): Columns {
   return Object.fromEntries(cut) as Columns;
 }
 
-type Table = SeriesName & { columns: Columns };
-
-async function* pagesOf(shards: number, context: StepContext): AsyncGenerator<object[]> {
-  const page: object[] = [];
-  for (let shard = 0; shard < shards; shard++) {
-    for (const { metric, tags, columns } of await context.detail<Table[]>(1, shard)) {
-      const named = Object.entries(columns);
-      for (let i = 0; i < columns.t.length; i++) {
-        const row: Record<string, unknown> = { metric, tags };
-        for (const [name, values] of named) row[name] = values[i];
-        if (page.push(row) === ROWS_PER_PAGE) yield page.splice(0);
-      }
-    }
-  }
-  if (page.length > 0) yield page;
-}
-
 const fitStage = <R extends Request, Fit>(
   task: SeriesTask<R, Fit>,
 ): Stage<R, Piece[], Outcome<Fit & TimeRange>[]> => ({
@@ -130,7 +94,7 @@ const fitStage = <R extends Request, Fit>(
       review: reviews[i],
     }));
     const output: Outcome<Fit & TimeRange>[] = [];
-    const detail: Table[] = [];
+    const detail: SeriesColumns[] = [];
     for (let first = 0; first < windows.length; first += SERIES_PER_READ) {
       for await (const page of readWindows(
         context,
@@ -153,7 +117,10 @@ const fitStage = <R extends Request, Fit>(
     return { output, detail };
   },
   async reduce(_, outputs, context) {
-    return { summary: summarise(outputs.flat()), pages: pagesOf(outputs.length, context) };
+    return {
+      summary: summarise(outputs.flat()),
+      pages: pagesOfColumns(context, 1, outputs.length),
+    };
   },
 });
 
