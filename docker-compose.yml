@@ -23,6 +23,9 @@ x-service: &service
   environment:
     STILLWELL_HOST: 0.0.0.0
     STILLWELL_PORT: ${STILLWELL_PORT:-4242}
+    # Reachable only by other containers, unless you also publish the port.
+    STILLWELL_TELNET_HOST: 0.0.0.0
+    STILLWELL_TELNET_PORT: ${STILLWELL_TELNET_PORT:-}
     STILLWELL_PUBLIC_URL: ${STILLWELL_PUBLIC_URL:-}
     STILLWELL_TOKEN: ${STILLWELL_TOKEN:-}
     STILLWELL_WEBHOOK_ALLOW: ${STILLWELL_WEBHOOK_ALLOW:-}

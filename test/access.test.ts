@@ -9,16 +9,50 @@ import { Api, until } from './support/api.js';
 import { startReceiver } from './support/receivers.js';
 import { startStillwell } from './support/stillwell.js';
 
-const PUBLIC = ['GET /', 'GET /healthz', 'GET /readyz'];
-const WRITE = ['POST /write', 'POST /api/put', 'POST /api/v1/imports'];
-const READ = [
-  'GET /metrics',
-  'GET /api/openapi.json',
-  ...`status readings series sources links presets rules rules/{id} alerts alerts/{id}
-      runs runs/{id} runs/{id}/rows`
-    .split(/\s+/)
-    .map((path) => `GET /api/v1/${path}`),
-];
+/** `GET,POST a b` is four routes. A path without a leading slash is under /api/v1. */
+const routesOf = (lines: string) =>
+  lines
+    .trim()
+    .split('\n')
+    .flatMap((line) => {
+      const [methods, ...paths] = line.trim().split(' ');
+      return methods
+        .split(',')
+        .flatMap((method) =>
+          paths.map((path) => `${method} ${path[0] === '/' ? '' : '/api/v1/'}${path}`),
+        );
+    });
+
+const PUBLIC = routesOf(`
+  GET / /healthz /readyz /ping /health residents/sources
+  GET,POST /subscribe /confirm/{token} /unsubscribe/{token} /answer/{token}
+  POST sessions residents/subscriptions
+  OPTIONS /collect`);
+const WRITE = routesOf(`
+  POST /write /api/v2/write /api/put /collect write imports imports/preview copies copies/{id}/pages copies/{id}/check
+  GET,POST /query`);
+const READ = routesOf(`
+  GET /metrics /api/openapi.json /api/search/lookup /api/aggregators /api/config/filters /api/version
+  GET,POST /api/query /api/suggest
+  POST query
+  GET status readings chart export series metrics tags tags/{name} retention mappings mappings/{name}
+  GET labels reviews reviews/{id} runs runs/{id} runs/{id}/rows schedules schedules/{id}
+  GET models models/{name} models/{name}/versions rules rules/{id} presets
+  GET alerts alerts/{id} alerts/{id}/timeline sources links silences`);
+const OPERATE = routesOf(`
+  PUT,DELETE mappings/{name} schedules/{id} rules/{id}
+  POST labels reviews reviews/{id}/undo runs runs/{id}/retry runs/{id}/cancel tables/train tables/classify
+  POST schedules schedules/{id}/pause schedules/{id}/resume schedules/{id}/run
+  POST rules alerts/{id}/acknowledge alerts/{id}/overrule sources/retire links silences visits
+  PUT rule-sets/{name} sources/location
+  DELETE labels labels/{id} runs/{id} models/{name} links/{id} silences/{id}`);
+const OWN = routesOf(`
+  GET,POST subscriptions
+  GET,PATCH,DELETE subscriptions/{id}
+  GET subscriptions/{id}/stream deliveries
+  POST subscriptions/{id}/test deliveries/{id}/resend
+  GET,PATCH me
+  DELETE sessions/current`);
 /** Routes that the OpenAPI document does not describe. */
 const UNLISTED = [
   'GET /api/openapi.json',
@@ -47,19 +81,21 @@ beforeAll(async () => {
 afterAll(() => api?.server.stop());
 
 describe('tokens', () => {
-  it('open exactly the routes of their scopes', async () => {
+  it('open exactly the routes of their scopes or role', async () => {
     const { paths } = await api.get('/api/openapi.json');
     const described = Object.entries<object>(paths).flatMap(([path, methods]) =>
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
     );
-    const routes = [...described, ...UNLISTED];
+    // Signing out comes last.
+    const isSignOut = (route: string) => Number(route.endsWith('sessions/current'));
+    const routes = [...described, ...UNLISTED].sort((a, b) => isSignOut(a) - isSignOut(b));
     const openTo = async (token: string | null, refusal: number) => {
       const open = [];
       for (const route of routes) {
         const [method, path] = route.split(' ');
         const { status } = await api.send(method, path.replace(/{\w+}/, '999999'), { token });
         expect(status, route).toBeLessThan(500);
-        if (status !== refusal) open.push(route);
+        if (status !== refusal && status !== 401) open.push(route);
       }
       return open.sort();
     };
@@ -70,7 +106,21 @@ describe('tokens', () => {
     expect(await scoped('write')).toEqual([...PUBLIC, ...WRITE].sort());
     expect(await scoped('read')).toEqual([...PUBLIC, ...READ].sort());
     expect(await scoped('read', 'write')).toEqual([...PUBLIC, ...READ, ...WRITE].sort());
+    expect(await scoped('operate')).toEqual([...PUBLIC, ...OPERATE].sort());
     expect(await scoped('admin')).toEqual(routes.toSorted());
+
+    const signedIn = async (role: string) => {
+      const { password } = await api.post('accounts', { name: role, role });
+      const { token } = await api.post('sessions', { name: role, password });
+      secrets.push(password, token);
+      return openTo(token, 403);
+    };
+    // Any account may report what its browser measures.
+    expect(await signedIn('viewer')).toEqual([...PUBLIC, ...READ, ...OWN, 'POST /collect'].sort());
+    expect(await signedIn('operator')).toEqual(
+      [...PUBLIC, ...READ, ...OWN, ...WRITE, ...OPERATE].sort(),
+    );
+    expect(await signedIn('admin')).toEqual(routes.toSorted());
   });
 
   it("come in each form that agents send, but in a query only on Influx's route", async () => {
@@ -109,7 +159,7 @@ it('serves Bull Board to a browser that signs in', async () => {
   const [, script] = /<script[^>]* src="([^"]+)"/.exec(page.body)!;
   expect((await open(`/admin/queues/${script}`)).headers.get('content-type')).toMatch(/javascript/);
   const { queues } = (await open('/admin/queues/api/queues')).body;
-  expect(queues.map(({ name }) => name)).toEqual(['pack', 'map', 'reduce', 'deliver']);
+  expect(queues.map(({ name }) => name)).toEqual(['pack', 'map', 'reduce']);
 });
 
 it('keeps webhooks off loopback unless that is allowed', async ({ onTestFinished }) => {

@@ -37,36 +37,41 @@ const program = new Command('stillwell')
   .version(version)
   .showHelpAfterError('Add --help to see the options.');
 
+program.commandsGroup('Start:');
 command(program, 'up', 'run every service, with private Postgres and Redis servers')
   .option('--port <number>', `the port to listen on (default: ${DEFAULT_PORT})`, wholeNumber)
   .action(async (options) => (await import('./up/index.js')).up(options));
 command(program, 'demo', 'stream a made-up river network, and see what is sent and what is held')
   .option('--notify', 'go ahead even though subscribers would get the demo alerts')
   .action(async (options) => (await import('./demo/index.js')).demo(options));
-for (const add of [
-  addImportCommand,
-  addMigrateCommands,
-  addReplayCommands,
-  addConnectorCommands,
-  addReadingCommands,
-  addExportCommands,
-  addDeletionCommands,
-  addAnalysisCommands,
-  addFaultCommands,
-  addForecastCommands,
-  addReviewCommands,
-  addRunCommands,
-  addScheduleCommands,
-  addRuleCommands,
-  addAlertCommands,
-  addSubscriptionCommands,
-  addSilenceCommands,
-  addResidentCommands,
-  addSourceCommands,
-  addAccountCommands,
-  addAccessCommands,
-]) {
-  add(program);
+const GROUPS = {
+  'Bring readings in:': [
+    addImportCommand,
+    addMigrateCommands,
+    addReplayCommands,
+    addConnectorCommands,
+  ],
+  'Look at and manage readings:': [addReadingCommands, addExportCommands, addDeletionCommands],
+  'Analyse:': [
+    addAnalysisCommands,
+    addFaultCommands,
+    addForecastCommands,
+    addReviewCommands,
+    addRunCommands,
+    addScheduleCommands,
+  ],
+  'Alert:': [
+    addRuleCommands,
+    addAlertCommands,
+    addSubscriptionCommands,
+    addSilenceCommands,
+    addSourceCommands,
+  ],
+  'People and access:': [addAccountCommands, addResidentCommands, addAccessCommands],
+};
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
 }
 
 // A reader such as `head` may stop early.
