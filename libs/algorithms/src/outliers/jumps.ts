@@ -3,14 +3,16 @@ import { difference, median } from '../statistics.js';
 import { NEIGHBOURS, type Stretch } from './stretch.js';
 
 /** Fewer moves than this say too little of how a series moves. */
-const FEWEST_MOVES = 20;
+const FEWEST_MOVES = 6;
+/** With this many moves the margin over the habit is doubled, and with fewer it is wider still. */
+const SHORT = 30;
 /** So many large steps are taken as the series' habit, or one in a hundred if that is more. */
 const HABIT = 24;
 /** A flat series has no more moves than this, and a level is familiar after more readings. */
 const FEW = 10;
-const CHANCE = 1e-6;
-/** A jump is at least this many times the habit, and this many times the largest step that is none. */
-const MARGIN = { habit: 2.5, next: 1.5 };
+const CHANCE = 1e-4;
+/** A jump is this many times the habit, and also the next smaller step or else the tail's reach. */
+const MARGIN = { habit: 2.5, next: 1.5, reach: 3 };
 /** A step over a gap this many times the usual one proves nothing. */
 const LONGEST_GAP = 10;
 /** A jump and a jump back within this many readings are one excursion. */
@@ -26,28 +28,41 @@ export interface Excursion extends Stretch {
 
 const habitOf = (steps: number) => Math.min(Math.max(HABIT, Math.floor(steps / 100)), steps >> 2);
 
-/** The size from which a step is a jump, and the size of the largest that is not. */
+/** The largest `count` steps or more, falling. A sample says which few are worth sorting. */
+function largestOf(steps: Float64Array, count: number): Float64Array {
+  const sample = new Float64Array(steps.length >> 5).map((_, i) => steps[i << 5]).sort();
+  const least = sample.at(-(count >> 4) - 1) ?? 0;
+  const large = new Float64Array(steps.length);
+  let kept = 0;
+  for (let i = 0; i < steps.length; i++) if (steps[i] >= least) large[kept++] = steps[i];
+  return (kept < count ? steps.slice() : large.subarray(0, kept)).sort().reverse();
+}
+
+/** The size from which a step is a jump, and what the series' usual steps stay within. */
 function jumpLimit(steps: Float64Array, v: Float64Array): { limit: number; usualStep: number } {
-  const falling = steps.toSorted().reverse();
-  const moves = falling.includes(0) ? falling.subarray(0, falling.indexOf(0)) : falling;
-  if (moves.length < FEWEST_MOVES) {
-    const level = median(v);
+  let moves = 0;
+  for (let i = 0; i < steps.length; i++) if (steps[i] > 0) moves++;
+  if (moves <= Math.min(FEW, steps.length / 4)) {
     // A flat series has only its level to go by. One that rests at 0, like a rain gauge, has nothing.
-    const isFlat = steps.length >= 5 * FEWEST_MOVES && moves.length <= FEW && level !== 0;
-    return { limit: isFlat ? MARGIN.next * Math.abs(level) : Infinity, usualStep: Math.abs(level) };
+    const level = Math.abs(median(v));
+    return { limit: MARGIN.next * level || Infinity, usualStep: level };
   }
+  if (moves < FEWEST_MOVES) return { limit: Infinity, usualStep: 0 };
   // Extend the tail of the steps as an exponential one, from a high rank and a lower one.
-  const high = habitOf(moves.length);
-  const low = Math.min(10 * high, (3 * moves.length) >> 2);
-  const slope = (moves[high] - moves[low]) / Math.log(low / high);
+  const high = habitOf(moves);
+  const low = Math.min(10 * high, (3 * moves) >> 2);
+  const falling = largestOf(steps, low + 1);
+  const slope = (falling[high] - falling[low]) / Math.log(low / high);
   const reach = Math.max(
-    moves[high] + slope * Math.log(high / moves.length / CHANCE),
-    MARGIN.habit * moves[high],
+    falling[high] + slope * Math.log(high / moves / CHANCE),
+    falling[high] * MARGIN.habit * (1 + SHORT / moves),
   );
-  // A heavier tail runs on past that with no break, and only what stands clear of it counts.
-  let rank = moves.findIndex((move) => move <= reach);
-  while (rank > 0 && moves[rank - 1] < MARGIN.next * moves[rank]) rank--;
-  return { limit: rank > 0 ? moves[rank - 1] : Infinity, usualStep: moves[rank] };
+  // A heavier tail runs on past that with no break, so a jump must stand clear of it or lie far out.
+  const isJump = (rank: number) =>
+    falling[rank] >= Math.min(MARGIN.next * falling[rank + 1], MARGIN.reach * reach);
+  let rank = falling.findIndex((step) => step <= reach);
+  while (rank > 0 && !isJump(rank - 1)) rank--;
+  return { limit: rank > 0 ? falling[rank - 1] : Infinity, usualStep: falling[rank] };
 }
 
 function stepsOf(t: Float64Array, v: Float64Array): Float64Array {
@@ -65,10 +80,14 @@ function stepsOf(t: Float64Array, v: Float64Array): Float64Array {
 /** Spares most series any sorting: with many steps near the largest, none stands clear. */
 function isEven(v: Float64Array): boolean {
   let [largest, large] = [0, 0];
-  for (let i = 1; i < v.length; i++) largest = Math.max(largest, Math.abs(v[i] - v[i - 1]));
-  for (let i = 1; i < v.length; i++)
+  for (let i = 1; i < v.length; i++) {
+    const step = Math.abs(v[i] - v[i - 1]);
+    if (step > largest) largest = step;
+  }
+  const habit = habitOf(v.length);
+  for (let i = 1; i < v.length && large <= habit; i++)
     if (MARGIN.habit * Math.abs(v[i] - v[i - 1]) >= largest) large++;
-  return large > habitOf(v.length);
+  return large > habit;
 }
 
 interface Trip extends Omit<Excursion, 'usualStep'> {

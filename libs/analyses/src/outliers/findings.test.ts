@@ -35,6 +35,26 @@ it('finds each of ten spikes, but not those that come every hour', async () => {
   expect(await findings(spiked(60))).toEqual([]);
 });
 
+it.each([
+  [12, 50],
+  [100, 25],
+  [300, 25],
+])('finds among %d readings of 10 ± 1 one of %d', async (count, spike) => {
+  expect(await findings(generate(count, () => 10 + normal()).with(7, spike))).toEqual([
+    'outlier 7-8',
+  ]);
+});
+
+it('finds a spike in a short flat series', async () => {
+  expect(await findings(generate(30, () => 10).with(7, 50))).toEqual(['outlier 7-8']);
+});
+
+it('finds a great spike, though lesser ones lead up to it', async () => {
+  const v = generate(3000, normal);
+  for (let n = 0; n < 11; n++) v[200 * n + 100] = 5 * 1.25 ** n;
+  expect(await findings(v)).toContain('outlier 2100-2101');
+});
+
 it('finds stretches whole, however they are cut', async () => {
   const v = daily(60_000).fill(21, 1000, 1024).fill(19, 30_000, 55_000).fill(80, 16_382, 16_387);
   const expected = ['frozen 1000-1024', 'outlier 16382-16387', 'frozen 30000-55000'];
