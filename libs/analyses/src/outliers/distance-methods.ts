@@ -1,18 +1,13 @@
 // The k-th nearest neighbour, and Knorr and Ng's outliers.
-import {
-  Cells,
-  cellWidthFor,
-  difference,
-  kthDistances,
-  scoringSpread,
-  sparseCounts,
-} from '#algorithms';
+import { Cells, cellWidthFor, difference, scoringSpread, sparseCounts } from '#algorithms';
 import { InputError, type RankRequest, firstAtOrAfter, formatSeries } from '#domain';
+import { evenSpans } from '../analysis.js';
 import { limitOf } from '../rank/result.js';
+import { type Scored, farthestInBands, farthestInCells, scoredWhere } from './farthest.js';
 import { type Method, NO_SCORE, type Scorer, type Tally, tooFew } from './method.js';
-import { countOf } from './subjects.js';
+import { countOf, isSplit } from './subjects.js';
 
-/** How many values a series' summary may keep: all of a series up to `whole`, and else `part`. */
+/** How many values may be held at once, and how many a long series' summary for knn keeps. */
 const ROOM = { whole: 2_000_000, part: 250_000 };
 const SPREAD_SAMPLE = 200;
 
@@ -26,26 +21,24 @@ const saveCells = (cells: Cells): SavedCells => ({
   width: cells.width,
 });
 
-/** Gives a reading the score of its value, if that is at least `least`. */
-function lookUp(sorted: Float64Array, scores: Float64Array, least: number): Scorer['scores'] {
-  const values = sorted.filter((_, i) => scores[i] >= least);
-  const kept = scores.filter((score) => score >= least);
+/** Gives a reading the score of its value, if that has one. */
+function lookUp({ values, scores }: Scored): Scorer['scores'] {
   return ({ x: [xs] }) =>
     xs.map((x) => {
       const at = firstAtOrAfter(values, x);
-      return at < values.length && values[at] === x ? kept[at] : NO_SCORE;
+      return at < values.length && values[at] === x ? scores[at] : NO_SCORE;
     });
 }
+
+type SavedNeighbours = SavedCells & Record<'xs' | 'steps' | 'levels', number[]> & { best?: Scored };
 
 export function knn(request: RankRequest): Method {
   const { k = 5 } = request;
   const top = limitOf(request);
-  return (subject): Tally<SavedCells & Record<'xs' | 'steps' | 'levels', number[]>> => {
+  return (subject): Tally<SavedNeighbours> => {
     const count = countOf(subject);
-    const cells = new Cells(
-      k + 1,
-      count <= ROOM.whole ? count : Math.max(ROOM.part, Math.min(8 * top, 4 * ROOM.whole)),
-    );
+    let cells = new Cells(k + 1, isSplit(subject) ? ROOM.part : count);
+    let best: Scored | undefined;
     const [xs, steps, levels]: number[][] = [[], [], []];
     // A stride that is no whole number keeps out of step with any cycle.
     const stride = Math.max(count / SPREAD_SAMPLE / Math.SQRT2, 1);
@@ -59,31 +52,32 @@ export function knn(request: RankRequest): Method {
           if (at > 0) steps.push(Math.abs(difference(v[at], v[at - 1])));
         }
       },
-      save: () => ({ ...saveCells(cells), xs, steps, levels }),
+      save: () => ({ ...saveCells(cells), xs, steps, levels, best }),
       absorb(saved) {
         cells.add(saved.values, saved.width);
         xs.push(...saved.xs);
         steps.push(...saved.steps);
         levels.push(...saved.levels);
+        best = saved.best;
+      },
+      async refine(reread) {
+        async function* values() {
+          for await (const { x } of reread()) yield x[0];
+        }
+        const rising = xs.toSorted((a, b) => a - b);
+        const bands = evenSpans(rising.length, Math.ceil(count / ROOM.whole));
+        const edges = bands.slice(1).map(({ start }) => rising[start]);
+        best = farthestInCells(cells, k, top) ?? (await farthestInBands(values, edges, k, top));
+        cells = new Cells(k + 1, 0);
       },
       judge(hasCompany) {
         if (count <= k) return tooFew(k + 1);
-        const sorted = cells.sorted();
         const spread = scoringSpread(xs, steps, levels[0]);
-        const scale = (distance: number) =>
-          Math.min(distance / (hasCompany ? spread : 1), Number.MAX_VALUE);
-        const scores = kthDistances(sorted, k).map(scale);
-        const last = scores.toSorted().at(-top) ?? 0;
-        // Distances within a cell are lost, so only those past its width are known to be right.
-        const finest = scale(cells.width);
-        const note =
-          last < finest
-            ? `It has too many distinct values to tell distances under ${cells.width} apart, so those readings give no rows`
-            : undefined;
-        return {
-          report: { spread, note },
-          scorer: { scores: lookUp(sorted, scores, Math.max(last, finest)) },
-        };
+        const { values, scores } = best ?? farthestInCells(cells, k, top)!;
+        const scaled = scores.map((distance) =>
+          Math.min(distance / (hasCompany ? spread : 1), Number.MAX_VALUE),
+        );
+        return { report: { spread }, scorer: { scores: lookUp({ values, scores: scaled }) } };
       },
     };
   };
@@ -116,7 +110,10 @@ export function knorrNg(request: RankRequest): Method {
         const reason = (score: number) => `Other readings within ${distance} of it: ${k - score}`;
         return {
           report: {},
-          scorer: { scores: lookUp(values, scores, 1), finding: { weight: () => 1, reason } },
+          scorer: {
+            scores: lookUp(scoredWhere({ values, scores }, (score) => score > 0)),
+            finding: { weight: () => 1, reason },
+          },
         };
       },
     };

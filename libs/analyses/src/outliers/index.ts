@@ -4,7 +4,7 @@ import { planSampling, sampleStage } from '../rank/sample.js';
 import { scoreStage } from '../rank/score.js';
 import { judgeStage } from './judge.js';
 import { planSubjects } from './subjects.js';
-import { countStage, summariseStage } from './survey.js';
+import { countStage, mergeStage, summariseStage } from './survey.js';
 
 const columns = Object.keys(rankRowSchema.shape);
 
@@ -18,7 +18,7 @@ const bySampling: Analysis<RankRequest> = {
 const bySummaries: Analysis<RankRequest> = {
   columns,
   plan: planSubjects,
-  stages: [countStage, summariseStage, judgeStage],
+  stages: [countStage, summariseStage, mergeStage, judgeStage],
 };
 
 export const rankFor = (request: RankRequest) =>

@@ -7,11 +7,11 @@ import { SUMMARY_SERIES, cutsIn } from '../rank/spans.js';
 import { TopRows } from '../rank/top-rows.js';
 import { readWindows } from '../series-index.js';
 import { type Fragment, Fragments, appendFragment, timesOf } from './fragments.js';
-import { type Judgement, NO_SCORE, type Scorer, type Tally } from './method.js';
+import { type Judgement, NO_SCORE, type Scorer } from './method.js';
 import { methodOf } from './methods.js';
 import { SCREEN_READINGS, frozenIn, jumpsIn, screenWindow } from './screen.js';
 import { type Piece, type Subject, countOf, isSplit, piecesIn } from './subjects.js';
-import type { JudgeInput, Part, SavedPieces } from './survey.js';
+import { type JudgeInput, type Part, absorbSaved } from './survey.js';
 import { type Table, readTables } from './tables.js';
 
 /** What one shard learned of a subject. */
@@ -35,18 +35,6 @@ function nameOf(request: RankRequest, { lead: { series }, members }: Subject): o
   const readings = total(members, ({ index }) => index.count);
   if (!ranksSources(request)) return { metric: series.metric, tags: series.tags, readings };
   return { tags: JSON.parse(series.source) as Tags, series: members.length, readings };
-}
-
-async function absorbPieces(
-  tally: Tally,
-  { lead }: Subject,
-  shards: number[],
-  context: StepContext,
-) {
-  for (const shard of shards) {
-    for (const { number, saved } of await context.detail<SavedPieces>(1, shard))
-      if (number === lead.number) tally.absorb(saved);
-  }
 }
 
 /** A source's table hides how each series was read, so each is screened apart, over a like share. */
@@ -124,7 +112,7 @@ export const judgeStage: Stage<RankRequest, JudgeInput, JudgeOutput> = {
 
         if (outcomes.at(-1)?.number !== number) {
           const tally = method(subject);
-          if (isSplit(subject)) await absorbPieces(tally, subject, savedIn.get(number)!, context);
+          if (isSplit(subject)) await absorbSaved(tally, subject, 'merge', savedIn, context);
           else for (const table of held) tally.add(table);
           judgement = await tally.judge(subjects > 1);
           if (start === 0 && !judgement.scorer && judgement.report.note) unjudged++;

@@ -27,6 +27,8 @@ export interface Tally<Saved = unknown> {
   add(table: Table): void;
   save(): Saved;
   absorb(saved: Saved): void;
+  /** Once a long subject's pieces are all absorbed, this may read it again, as often as it needs. */
+  refine?(reread: () => AsyncIterable<Table>): Promise<void>;
   /** `hasCompany` is whether the run has other subjects, whose scores these must compare with. */
   judge(hasCompany: boolean): Judgement | Promise<Judgement>;
 }

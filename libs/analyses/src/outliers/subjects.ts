@@ -17,7 +17,7 @@ import { SCREEN_READINGS } from './screen.js';
 const SERIES_PER_PART = 1000;
 /** A subject with no more readings than this is held in memory, and so read only once. */
 const READINGS_PER_PIECE = 250_000;
-/** Every shard that scores a piece merges the summaries of all the others. */
+/** One shard merges the summaries of all of a subject's pieces. */
 const MOST_PIECES = 16;
 const READINGS_PER_TABLE = 1_000_000;
 
