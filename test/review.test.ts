@@ -314,6 +314,26 @@ describe('live rules', () => {
     ]);
   });
 
+  it('forecasts nothing from the readings of a site visit, as its backtest does', async () => {
+    const site = openSite('visited');
+    await site.importHistory();
+    const when = { forecast: { above: 40, within: '3h' } };
+    await site.addRule({ when });
+    await site.upload(calm(4));
+    await api.settle();
+    await api.post('visits', {
+      tags: { site: 'visited' },
+      from: site.timeOf(4),
+      to: site.timeOf(30),
+    });
+    await site.report([...calm(26).map((v, i) => v + i), ...calm(4)]);
+    await api.settle();
+
+    expect(await site.alerts()).toEqual([]);
+    const rule = site.rule({ when });
+    expect(await api.rows({ kind: 'backtest', rule, from: site.start })).toEqual([]);
+  });
+
   it('carries an alert through saved state of an unknown version', async () => {
     const site = openSite('upgraded');
     const hook = await site.subscribe();

@@ -52,7 +52,7 @@ export class Watch {
     if (this.diagnosis?.isCold) this.state.isCold = true;
   }
 
-  /** Whether its history is to be given without the readings that a review rejected. */
+  /** Whether rejected readings are to be kept from it, in its history and as they arrive. */
   get skipsRejected(): boolean {
     return this.rule.when.forecast !== undefined;
   }

@@ -7,6 +7,7 @@ import {
   type Condition,
   InputError,
   type RuleRequest,
+  type Readings,
   type Series,
   type StoredModel,
   type Upstream,
@@ -148,17 +149,18 @@ async function replaySource(
     request.from === undefined
       ? past.map(() => allocateReadings(0))
       : await readWhole(context, past);
-  const rejected = main.skipsRejected ? await context.rejectedOf(past) : [];
-  const kept = history.map((readings, i) => withoutRejected(readings, rejected[i] ?? []));
-  for (const { watch } of players) watch.warm(pick(watch, kept));
-  const indexes = await indexSeries(
-    context,
-    main.members.map(({ series }) => ({ series, ...range })),
-  );
+  const ranges = main.members.map(({ series }) => ({ series, ...range }));
+  const rejected = main.skipsRejected
+    ? await context.rejectedOf(past.map((before) => ({ ...before, to: range.to })))
+    : [];
+  const kept = (all: Readings[]) =>
+    all.map((readings, i) => withoutRejected(readings, rejected[i] ?? []));
+  for (const { watch } of players) watch.warm(pick(watch, kept(history)));
+  const indexes = await indexSeries(context, ranges);
   const isSlow = rule.when.forecast ?? rule.when.fault;
   for await (const turn of scanTogether(context, indexes, isSlow && SLOW_READINGS_PER_TURN)) {
     for (const { watch, onChange } of players) {
-      const parts = pick(watch, turn)
+      const parts = pick(watch, kept(turn))
         .map((readings, i) => ({ member: watch.members[i], readings }))
         .filter(({ readings }) => readings.t.length > 0);
       await loadUpstream(watch, parts, input, context);

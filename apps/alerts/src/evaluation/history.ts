@@ -3,6 +3,7 @@ import { type Part, WARM_UP_READINGS, type Watch, upstreamRange } from '#alertin
 import { type Readings, type SeriesRange, withoutRejected } from '#domain';
 import { type Sql, findUpstream, readRanges, rejectedOf } from '#storage';
 import { giveWay } from './give-way.js';
+import type { Roster } from './roster.js';
 
 /** What one partition may replay to warm up, so that a rule on 100,000 series starts within seconds. */
 const WARM_UP_BUDGET = 500_000;
@@ -39,6 +40,27 @@ export async function warmUp(
     loaded = [];
     await giveWay();
   }
+}
+
+/** A review or a site visit may reject readings before they arrive. */
+export async function dropRejected(db: Sql, turns: Turn[], roster: Roster): Promise<void> {
+  const doubted = turns
+    .flatMap(({ watch, parts }) => (watch.skipsRejected ? parts : []))
+    .filter(({ member, readings }) => {
+      const { rejectedUntil } = roster.series.get(member.series.id)!;
+      return rejectedUntil !== null && readings.t[0] < rejectedUntil;
+    });
+  if (doubted.length === 0) return;
+  const rejected = await rejectedOf(
+    db,
+    doubted.map(({ member: { series }, readings: { t } }) => ({
+      series,
+      from: t[0],
+      to: t.at(-1)! + 1,
+    })),
+  );
+  doubted.forEach((part, i) => (part.readings = withoutRejected(part.readings, rejected[i])));
+  for (const turn of turns) turn.parts = turn.parts.filter(({ readings }) => readings.t.length > 0);
 }
 
 export async function loadUpstream(db: Sql, turns: Turn[]): Promise<void> {

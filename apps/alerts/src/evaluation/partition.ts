@@ -17,7 +17,7 @@ import {
   watchedSeries,
 } from '#storage';
 import { giveWay } from './give-way.js';
-import { loadUpstream, warmUp } from './history.js';
+import { dropRejected, loadUpstream, warmUp } from './history.js';
 import { closeOrphans, resumeAlerts } from './open-alerts.js';
 import { type Post, Roster, type Saved, keyOf } from './roster.js';
 import { routeEntry } from './routing.js';
@@ -196,6 +196,7 @@ export class PartitionEvaluator {
     // A breach is rare, and deserves a longer history than the whole partition could be given.
     await warmUp(db, roused, entry.receivedAt);
     await warmUp(db, turns, entry.receivedAt, roster.members);
+    await dropRejected(db, turns, roster);
     await loadUpstream(
       db,
       turns.filter(({ post }) => linked.has(post.source)),

@@ -1,6 +1,6 @@
 // What an evaluator reads and saves, apart from the log and the alerts themselves.
 import { deserialize, serialize } from 'node:v8';
-import type { Series } from '#domain';
+import { type Series, type Tagged, coveringEach } from '#domain';
 import { SERIES_COLUMNS } from '../series.js';
 import { type Sql, chunks, rowSet } from '../sql.js';
 import { PRESUMED_DEAD_MS } from '../status.js';
@@ -33,23 +33,46 @@ export interface WatchedSeries extends Series {
   /** When some of its readings were last deleted, and when all were. */
   trimmedAt: number | null;
   deletedAt: number | null;
-  /** When a review of it was last made or undone, or else 0. */
+  /** When a review or a site visit that covers it was last made or undone, or else 0. */
   reviewedAt: number;
+  /** None of those rejects a reading at this time or later. */
+  rejectedUntil: number | null;
 }
 
 const WATCHED = `${SERIES_COLUMNS}, live, retired_at AS "retiredAt", imported_at AS "importedAt", imported_until AS "importedUntil",
   trimmed_at AS "trimmedAt", (SELECT trimmed_at FROM deleted_series WHERE series_id = s.id) AS "deletedAt",
-  (SELECT coalesce(max(greatest(created_at, undone_at)), 0)
-   FROM reviewed_series JOIN reviews r ON r.id = review_id WHERE series_id = s.id) AS "reviewedAt"`;
+  reviewed.*`;
+const REVIEWED = `LATERAL (
+  SELECT coalesce(max(greatest(created_at, undone_at)), 0) AS "reviewedAt",
+    max(to_t) FILTER (WHERE action = 'reject' AND undone_at IS NULL) AS "rejectedUntil"
+  FROM reviewed_series JOIN reviews r ON r.id = review_id WHERE series_id = s.id) reviewed`;
 
-export function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
-  return db.query(`SELECT ${WATCHED} FROM known_series s WHERE partition = $1 ORDER BY id`, [
-    partition,
-  ]);
+async function withVisits(db: Sql, all: WatchedSeries[]): Promise<WatchedSeries[]> {
+  const sites = await db.query<Tagged & { at: number; to: number }>(
+    'SELECT tags, max(created_at) AS at, max(to_t) AS "to" FROM flags WHERE tags IS NOT NULL GROUP BY tags',
+  );
+  if (sites.length === 0) return all;
+  const visited = coveringEach(
+    sites,
+    all.map((series) => [series]),
+  );
+  all.forEach((series, i) => {
+    for (const { at, to } of visited[i]) {
+      series.reviewedAt = Math.max(series.reviewedAt, at);
+      series.rejectedUntil = Math.max(series.rejectedUntil ?? to, to);
+    }
+  });
+  return all;
 }
 
-export function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeries[]> {
-  return db.query(`SELECT ${WATCHED} FROM series s WHERE id = ANY($1) ORDER BY id`, [ids]);
+export async function seriesInPartition(db: Sql, partition: number): Promise<WatchedSeries[]> {
+  const text = `SELECT ${WATCHED} FROM known_series s, ${REVIEWED} WHERE partition = $1 ORDER BY id`;
+  return withVisits(db, await db.query(text, [partition]));
+}
+
+export async function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeries[]> {
+  const text = `SELECT ${WATCHED} FROM series s, ${REVIEWED} WHERE id = ANY($1) ORDER BY id`;
+  return withVisits(db, await db.query(text, [ids]));
 }
 
 export interface SavedWatch<State> {
