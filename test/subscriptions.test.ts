@@ -454,7 +454,12 @@ describe.concurrent('people', () => {
       (await ask('a@stillwell.test', mill)).status,
       (await town.open('/subscribe')).status,
     ]).toEqual([404, 404]);
-    await town.api.call('PUT', 'residents/offer', { enabled: true, sources: [mill, weir] });
+    const offer = () =>
+      town.api.call('PUT', 'residents/offer', { enabled: true, sources: [mill, weir] });
+    await site.report([5]);
+    await expect(offer()).rejects.toThrow(/there is no source .*weir/);
+    await site.report([5], 'weir');
+    await offer();
     expect((await ask('a@stillwell.test', plant)).status).toBe(400);
     expect((await town.open('/subscribe')).body).toContain('town, weir');
 

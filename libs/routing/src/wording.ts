@@ -73,20 +73,20 @@ export function byUrgency(notices: Notice[]): Notice[] {
   return notices.toSorted((a, b) => rank(a) - rank(b));
 }
 
+function countedAs({ kind, alert }: Notice): string {
+  if (alert.verdict === 'finding') return 'found';
+  if (kind === 'late') return 'already over';
+  if (kind === 'reminder') return 'still firing';
+  return kind === 'firing' && alert.approaching ? 'approaching' : kind;
+}
+
 /** One line for a whole message. */
 export function title({ type, notices }: Pick<News, 'type' | 'notices'>): string {
   if (type === 'test') return 'Test message from Stillwell';
   if (notices.length === 1) return headline(notices[0]);
   const counts = new Map<string, number>();
   for (const notice of byUrgency(notices)) {
-    const what =
-      notice.alert.verdict === 'finding'
-        ? 'found'
-        : notice.kind === 'firing' && notice.alert.approaching
-          ? 'approaching'
-          : notice.kind === 'reminder'
-            ? 'still firing'
-            : notice.kind;
+    const what = countedAs(notice);
     counts.set(what, (counts.get(what) ?? 0) + 1);
   }
   const parts = [...counts].map(([what, count]) => `${count} ${what}`);

@@ -2,6 +2,7 @@ import { Body, Controller, Get, Post, Put, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import {
+  InputError,
   type ResidentOffer,
   type ResidentRequest,
   residentOfferSchema,
@@ -9,7 +10,8 @@ import {
   tagsSchema,
 } from '#domain';
 import { Config } from '#platform';
-import { Database, readOffer, saveOffer } from '#storage';
+import { sourceName } from '#routing';
+import { Database, flowLinks, listSources, readOffer, saveOffer } from '#storage';
 import { Route } from '../http/route.js';
 import { Residents, requireMail } from './residents.js';
 
@@ -38,7 +40,17 @@ export class ResidentsController {
   async setOffer(
     @Body({ schema: residentOfferSchema }) offer: ResidentOffer,
   ): Promise<ResidentOffer> {
-    if (offer.enabled) requireMail(this.config);
+    if (offer.enabled) {
+      requireMail(this.config);
+      // A mistyped source would promise residents alerts that never come.
+      const known = new Set((await listSources(this.db)).map(({ tags }) => sourceName(tags)));
+      for (const { downstream } of await flowLinks(this.db)) known.add(downstream);
+      const unknown = offer.sources.map(sourceName).find((name) => !known.has(name));
+      if (unknown)
+        throw new InputError(
+          `sources: there is no source ${unknown}. Give all its tags, as the list of sources does.`,
+        );
+    }
     await saveOffer(this.db, offer);
     return offer;
   }
