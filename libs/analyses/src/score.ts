@@ -1,32 +1,13 @@
 // The anomaly score of every reading, from the detector that anomaly rules use.
 import { ANOMALY_THRESHOLD, createDetector, scoreNext } from '#algorithms';
 import { WARM_UP_READINGS } from '#alerting';
-import {
-  InputError,
-  LIMITS,
-  type ScoreRequest,
-  type ScoreRow,
-  type SeriesName,
-  type SeriesRange,
-  scoreRowSchema,
-} from '#domain';
-import {
-  type Analysis,
-  ROWS_PER_PAGE,
-  type Stage,
-  type StepContext,
-  evenSpans,
-  total,
-} from './analysis.js';
+import { type ScoreRequest, type SeriesRange, scoreRowSchema } from '#domain';
+import { type Analysis, type Stage, evenSpans, total } from './analysis.js';
+import { type SeriesColumns, checkRowCount, pagesOfColumns } from './rows.js';
 import { scanTogether } from './scan.js';
 import { indexSeries } from './series-index.js';
 
 const DEFAULT_SHARDS = 8;
-
-interface Scored extends SeriesName {
-  t: Float64Array;
-  score: Float64Array;
-}
 
 /** Counting comes first, so that a run that is too large is refused before any scoring. */
 const count: Stage<ScoreRequest, SeriesRange[], { ranges: SeriesRange[]; readings: number }> = {
@@ -39,28 +20,10 @@ const count: Stage<ScoreRequest, SeriesRange[], { ranges: SeriesRange[]; reading
     };
   },
   async reduce(_, outputs) {
-    const readings = total(outputs, (output) => output.readings);
-    if (readings > LIMITS.rowsPerRun) {
-      throw new InputError(
-        `This would give ${readings} rows, and the limit is ${LIMITS.rowsPerRun}. Select less.`,
-      );
-    }
+    checkRowCount(total(outputs, (output) => output.readings));
     return outputs.map(({ ranges }) => ranges);
   },
 };
-
-async function* pagesOf(shards: number, context: StepContext): AsyncGenerator<ScoreRow[]> {
-  const page: ScoreRow[] = [];
-  for (let shard = 0; shard < shards; shard++) {
-    for (const { metric, tags, t, score } of await context.detail<Scored[]>(1, shard)) {
-      for (let i = 0; i < t.length; i++) {
-        if (page.push({ metric, tags, t: t[i], score: score[i] }) === ROWS_PER_PAGE)
-          yield page.splice(0);
-      }
-    }
-  }
-  if (page.length > 0) yield page;
-}
 
 const detect: Stage<
   ScoreRequest,
@@ -72,7 +35,7 @@ const detect: Stage<
       context,
       ranges.map((range) => ({ ...range, history: WARM_UP_READINGS })),
     );
-    const scored: Scored[] = [];
+    const scored: SeriesColumns[] = [];
     let anomalies = 0;
     for (const [i, { series, from }] of ranges.entries()) {
       const detector = createDetector();
@@ -94,12 +57,15 @@ const detect: Stage<
         scored.push({
           metric: series.metric,
           tags: series.tags,
-          t: times.subarray(0, rows),
-          score: scores.subarray(0, rows),
+          columns: { t: times.subarray(0, rows), score: scores.subarray(0, rows) },
         });
     }
     return {
-      output: { series: scored.length, rows: total(scored, ({ t }) => t.length), anomalies },
+      output: {
+        series: scored.length,
+        rows: total(scored, ({ columns }) => columns.t.length),
+        anomalies,
+      },
       detail: scored,
     };
   },
@@ -107,7 +73,7 @@ const detect: Stage<
     const sum = (key: keyof (typeof outputs)[number]) => total(outputs, (output) => output[key]);
     return {
       summary: { series: sum('series'), rows: sum('rows'), anomalies: sum('anomalies') },
-      pages: pagesOf(outputs.length, context),
+      pages: pagesOfColumns(context, 1, outputs.length),
     };
   },
 };
