@@ -1,16 +1,15 @@
 // Average precision of multivariate sampling, against figures measured with numpy.
-import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { runInMemory } from './support/memory-runs.js';
+import { hasReferenceTables, referenceTable } from './support/reference.js';
 
-// UCI's tables are not ours to distribute. Each file has columns of numbers, then `outlier`.
-const TABLES = process.env.OUTLIER_TABLES;
-it.skipIf(!TABLES).each([
+// Each of UCI's tables has columns of numbers, then `outlier`.
+it.skipIf(!hasReferenceTables).each([
   ['ionosphere', 0.875],
   ['pima', 0.498],
   ['wdbc', 0.611],
 ])('ranks %s as well as sampling should', async (name, expected) => {
-  const [header, ...lines] = readFileSync(`${TABLES}/${name}.csv`, 'utf8')
+  const [header, ...lines] = referenceTable(`${name}.csv`)
     .trim()
     .split('\n')
     .map((line) => line.split(','));

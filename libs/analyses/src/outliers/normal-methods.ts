@@ -1,5 +1,6 @@
 // Three sigma, Grubbs, Tietjen-Moore and generalized ESD.
 import {
+  type Extreme,
   type Moments,
   NO_TAILS,
   type Tails,
@@ -34,6 +35,8 @@ const ALPHA = 0.05;
  * A test's outliers may be any share of a small sample, so they only join a stronger neighbour.
  */
 const SLIGHT = { sigma: 0.34, test: 0.0001 };
+/** Spikes widen the deviation, so three sigma measures noise without this many at each end. */
+const SET_ASIDE = { readings: 20, sigmas: 3 };
 /** For each series, when there are several. */
 const LISTED_STEPS = 10;
 
@@ -109,11 +112,14 @@ function remembered<T>(work: (count: number) => T): (count: number) => T {
 export function threeSigma({ sigmas: critical = 3, side = 'both' }: RankRequest): Method {
   const outward = (sigmas: number) =>
     side === 'both' ? Math.abs(sigmas) : side === 'upper' ? sigmas : -sigmas;
-  return byTails(1, 2, (tails) => {
+  return byTails(SET_ASIDE.readings, 2, (tails) => {
     const all = momentsOfTails(tails);
     const statistic = Math.max(
       ...tails.ends.map(({ x }) => outward((x - all.mean) / deviationOf(all))),
     );
+    const isNoise = ({ x }: Extreme) =>
+      Math.abs(x - all.mean) <= SET_ASIDE.sigmas * deviationOf(all);
+    const noise = momentsOfTails({ ...tails, ends: tails.ends.filter(isNoise) });
     const isBlind = (all.count - 1) / Math.sqrt(all.count) <= critical;
     const note = isBlind
       ? `Too few readings: none of ${all.count} can lie ${critical} standard deviations from their mean`
@@ -122,7 +128,7 @@ export function threeSigma({ sigmas: critical = 3, side = 'both' }: RankRequest)
       report: { statistic, critical, note },
       scorer:
         statistic > critical
-          ? sigmaScorer(tails, all, SLIGHT.sigma, (sigmas) => outward(sigmas) > critical)
+          ? sigmaScorer(tails, noise, SLIGHT.sigma, (sigmas) => outward(sigmas) > critical)
           : undefined,
     };
   });
