@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { seededRandom } from '#algorithms';
 import { HOUR } from '#domain';
 import { type Stored, runInMemory } from '../../../../test/support/memory-runs.js';
-import { LONGLEY, NORRIS } from './testing.js';
+import { hasReferenceTables, referenceTable } from '../../../../test/support/reference.js';
 
 const START = Date.parse('2015-05-01T00:00:00Z');
 const series = (metric: string, v: number[], more = {}): Stored => ({
@@ -20,11 +20,9 @@ const onSiblings = ([y, ...xs]: number[][], more = {}) =>
   ]);
 const near = (values: number[], digits = 6) => values.map((value) => expect.closeTo(value, digits));
 
-it.each([
-  ['Norris', NORRIS],
-  ['Longley', LONGLEY],
-])("gives NIST's figures for %s to ten digits", async (_, certified) => {
-  const { rows, summary } = await onSiblings(certified.columns);
+/** `wanted` holds the coefficients, their standard errors, and the residual sd with R squared. */
+async function expectTenDigits(columns: number[][], wanted: number[][]) {
+  const { rows, summary } = await onSiblings(columns);
   const [{ residualSd, rSquared }] = summary.fits;
   const got = [
     ...rows.map((row) => row.coefficient),
@@ -32,17 +30,60 @@ it.each([
     residualSd,
     rSquared,
   ];
-  const wanted = [
-    ...certified.coefficients,
-    ...certified.standardErrors,
-    certified.residualSd,
-    certified.rSquared,
-  ];
-  expect(got.map((value, i) => value / wanted[i])).toEqual(
+  const ratios = wanted.flat().map((value, i) => got[i] / value);
+  expect(ratios).toEqual(
     near(
-      wanted.map(() => 1),
+      got.map(() => 1),
       10,
     ),
+  );
+}
+
+it("gives statsmodels' figures to ten digits", () =>
+  expectTenDigits(
+    [
+      [9.1, 8.4, 8.8, 7.2, 7.9, 6.5, 7.0, 6.1],
+      [1011, 1013, 1012, 1017, 1014, 1019, 1018, 1022],
+      [3, 1, 4, 1, 5, 9, 2, 6],
+    ],
+    [
+      [288.4753499832, -0.2764307313249, -0.01698958449994],
+      [20.49558354593, 0.02022377190038, 0.02829483352164],
+      [0.1858332326804, 0.9794318103821],
+    ],
+  ));
+
+it.skipIf(!hasReferenceTables).each([
+  [
+    'norris.csv',
+    [
+      [-0.262323073774029, 1.00211681802045],
+      [0.232818234301152, 0.000429796848199937],
+      [0.884796396144373, 0.999993745883712],
+    ],
+  ],
+  [
+    'longley.csv',
+    [
+      [
+        -3482258.63459582, 15.0618722713733, -0.035819179292591, -2.02022980381683,
+        -1.03322686717359, -0.0511041056535807, 1829.15146461355,
+      ],
+      [
+        890420.383607373, 84.9149257747669, 0.0334910077722432, 0.488399681651699,
+        0.214274163161675, 0.22607320006937, 455.478499142212,
+      ],
+      [304.854073561965, 0.995479004577296],
+    ],
+  ],
+])("gives NIST's certified figures for %s to ten digits", (file, certified) => {
+  const [header, ...rows] = referenceTable(file)
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','));
+  return expectTenDigits(
+    header.map((_, i) => rows.map((row) => Number(row[i]))),
+    certified,
   );
 });
 
