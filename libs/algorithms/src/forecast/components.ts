@@ -2,6 +2,7 @@
 import { decompose } from './decomposition.js';
 import { toGrid } from './grid.js';
 import { type History, inUnit, interpolate, meanOf } from './history.js';
+import { monthlyClock } from './months.js';
 import { movingAverage } from './smoothing.js';
 import { study } from './study.js';
 
@@ -57,9 +58,10 @@ function plainParts({ t, v }: History, times: Float64Array) {
  * The parts add up to the values, and spikes go wholly to the remainder. Needs three readings.
  * Undefined when they span under one and a half of the season given, or have under two in each.
  */
-export function components(readings: History, givenSeasonMs?: number): Components | undefined {
+export function components({ t, v }: History, givenSeasonMs?: number): Components | undefined {
+  const clock = monthlyClock(t);
   const { unit, all, trusted, cadenceMs, seasonMs } = study(
-    readings,
+    { t: clock ? t.map(clock.toEven) : t, v },
     givenSeasonMs ?? (() => true),
   );
   const seasonal = seasonMs ? seasonalParts(trusted, cadenceMs, seasonMs, all.t) : undefined;

@@ -11,11 +11,14 @@ const EARLIER_SHARE = 0.98;
 /** How far values may stray from a new trend on average, as a share of its whole move. */
 const MOST_MISS = 0.07;
 const LEAST_VALUES = 16;
+/** A run of this many values, of a size seen before, is taken to go as far again. */
+const BRIEF_RUN = 8;
 
-function isNew(values: Float64Array, move: number, steps: number): boolean {
+/** A move's size over what all but a few earlier ones of its length were. */
+function noveltyOf(values: Float64Array, move: number, steps: number): number {
   const earlier = changes(values.subarray(0, -steps - 1), steps).map(Math.abs);
   const usual = earlier.length > steps ? quantileSorted(earlier.sort(), EARLIER_SHARE) : Infinity;
-  return Math.abs(move) > NOVELTY * usual + 1e-12;
+  return Math.abs(move) / (usual + 1e-12);
 }
 
 /** A jump or a surge also fits a line of sorts, but not closely, nor in each of its thirds. */
@@ -40,20 +43,25 @@ export function departure(training: Training): { name: string; values: Float64Ar
   const { level, slope, length } = line;
   if (known.subarray(-length).reduce((a, b) => a + b) < 0.75 * length) return undefined;
 
-  const goingOn = (rate: number) => {
+  const goingOn = (moved: (steps: number) => number) => {
     const season = new Float64Array(horizon);
     if (period) lastSeason(period).start(training)(y.length, season);
-    return season.map((value, h) => value + level + (h + 1) * rate);
+    return season.map((value, h) => value + level + moved(h + 1));
   };
   const move = slope * (length - 1);
   // A move no larger than the season's own may be the season, come early or late.
-  const isNewMove = isNew(unusual, move, length - 1) && isNew(y, NOVELTY * move, length - 1);
-  if (isNewMove && isSteady(unusual, line)) return { name: 'new trend', values: goingOn(slope) };
+  const novelty = noveltyOf(y, move, length - 1);
+  if (novelty > 1 && noveltyOf(unusual, move, length - 1) > NOVELTY && isSteady(unusual, line)) {
+    // A brief run in a lively series soon stops, as a river's do. A long one in a quiet series goes on.
+    const reach = novelty * length * (length / BRIEF_RUN) ** 2;
+    const values = goingOn((ahead) => slope * reach * Math.tanh(ahead / reach));
+    return { name: 'new trend', values };
+  }
   // The line stops short of the jump by at most half its length again.
   const steps = Math.ceil(1.5 * length);
   const jump = level - slope * steps - (unusual.at(-1 - steps) ?? NaN);
   const isLevel = length <= horizon && Math.abs(slope * length) < Math.abs(jump) / 4;
-  return isLevel && isNew(unusual, jump, steps)
-    ? { name: 'new level', values: goingOn(usualSlope(unusual, horizon)) }
-    : undefined;
+  if (!isLevel || noveltyOf(unusual, jump, steps) <= NOVELTY) return undefined;
+  const rate = usualSlope(unusual, horizon);
+  return { name: 'new level', values: goingOn((ahead) => ahead * rate) };
 }

@@ -72,6 +72,30 @@ describe('plain cases', () => {
   });
 });
 
+it('does not carry a brief dip in a lively series on for a day', () => {
+  const truth = (t: number) => 8.4 + wave(t, DAY) / 10 - Math.max(t / HOUR + 1, 0) / 8;
+  const { v, models } = forecast(readings(15 * MINUTE, 700, truth, 0.003), { steps: 96 })!;
+  expect(models[0].name).toBe('new trend');
+  // A straight line would reach 5.3.
+  expect(Math.min(...v)).toBeGreaterThan(7.5);
+});
+
+it.each([
+  ['first', 1, 1],
+  ['fifteenth', 15, 1],
+  ['last day', 0, 1],
+  ['first, each quarter', 1, 3],
+])('follows calendar months from readings on the %s', (_, day, months) => {
+  const timeOf = (i: number) => Date.UTC(1965, i * months, day);
+  const truth = (i: number) => 100 + i + 20 * wave(i * months, 12);
+  const steps = evenTimes(0, 1, 96);
+  const [t, v] = [steps.map(timeOf), steps.map(truth)];
+  const made = forecast({ t: t.subarray(0, 72), v: v.subarray(0, 72) }, { steps: 24 })!;
+  expect(made.t).toEqual(t.subarray(72));
+  expect([...made.v]).toEqual([...v.subarray(72)].map((value) => expect.closeTo(value, 1)));
+  expect(meanOf(components({ t, v })!.remainder, Math.abs)).toBeLessThan(1e-6);
+});
+
 describe('seasons', () => {
   it.each([
     ['a day at 10 seconds', 10_000, 30_000, DAY],
@@ -158,6 +182,19 @@ it('holds about nine in ten later values inside its interval', () => {
   }
   expect(inside / (20 * 48)).toBeGreaterThan(0.85);
   expect(inside / (20 * 48)).toBeLessThan(0.95);
+});
+
+it('widens its interval for a short history that wanders', () => {
+  let inside = 0;
+  for (let seed = 0; seed < 200; seed++) {
+    const { t, v: steps } = readings(HOUR, 54, () => 0, 1, String(seed));
+    let sum = 0;
+    const v = steps.map((step) => (sum += step));
+    const { lower, upper } = forecast({ t: t.slice(0, 30), v: v.slice(0, 30) }, { steps: 24 })!;
+    inside += v.subarray(30).filter((value, h) => lower[h] <= value && value <= upper[h]).length;
+  }
+  expect(inside / (200 * 24)).toBeGreaterThan(0.85);
+  expect(inside / (200 * 24)).toBeLessThan(0.95);
 });
 
 it('stops at 0 only for a series that rests there', () => {

@@ -14,6 +14,7 @@ import {
 } from './history.js';
 import { COVERAGE, errorSizes, halfWidths } from './intervals.js';
 import { modelsFor } from './models/index.js';
+import { monthlyClock } from './months.js';
 import { study } from './study.js';
 
 /** Fewer readings give no forecast. */
@@ -111,7 +112,7 @@ function forecastGrid({ grid, period }: { grid: Grid; period: number }, until: n
   const blended = blend(training, modelsFor(period, isDaily, horizon));
   if (!blended) return undefined;
   const departed = departure(training);
-  const widths = halfWidths(blended.errors, horizon, blended.span);
+  const widths = halfWidths(training, blended.errors, blended.span);
   const values = departed?.values ?? blended.values;
   return {
     ...blended,
@@ -125,14 +126,12 @@ function forecastGrid({ grid, period }: { grid: Grid; period: number }, until: n
   };
 }
 
-/** Undefined when there are too few readings, or too few since a long gap. */
-export function forecast(
+function forecastEvenly(
   readings: History,
   horizon: Horizon,
-  options: ForecastOptions = {},
+  after: number,
+  given: ForecastOptions['seasonMs'],
 ): Forecast | undefined {
-  if (readings.t.length < MIN_FORECAST_READINGS) return undefined;
-  const { after = readings.t.at(-1)!, seasonMs: given } = options;
   const cadenceMs = cadenceOf(readings.t);
   const steps = 'ms' in horizon ? Math.max(horizon.ms / cadenceMs, 1) : horizon.steps;
   const stride = 'ms' in horizon ? Math.ceil(steps / MOST_FORECAST_POINTS) : 1;
@@ -180,4 +179,18 @@ export function forecast(
     outliers: readings.t.length - history.t.length,
     backtest: { origins: made.errors.length, error, naiveError },
   };
+}
+
+/** Undefined when there are too few readings, or too few since a long gap. */
+export function forecast(
+  { t, v }: History,
+  horizon: Horizon,
+  { after = t.at(-1)!, seasonMs }: ForecastOptions = {},
+): Forecast | undefined {
+  if (t.length < MIN_FORECAST_READINGS) return undefined;
+  const clock = monthlyClock(t);
+  if (!clock) return forecastEvenly({ t, v }, horizon, after, seasonMs);
+  const even = { t: t.map(clock.toEven), v };
+  const made = forecastEvenly(even, horizon, clock.toEven(after), seasonMs);
+  return made && { ...made, t: made.t.map(clock.toCalendar) };
 }

@@ -7,6 +7,7 @@ export interface History {
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
 export const WEEK_MS = 7 * DAY_MS;
+export const YEAR_MS = 365.25 * DAY_MS;
 
 const GAPS_FOR_CADENCE = 101;
 
@@ -31,7 +32,7 @@ export function cadenceOf(t: Float64Array): number {
     (share) => gaps[Math.floor(share * (gaps.length - 1))],
   );
   // Half of the readings may be missing, or each a little late.
-  if (middle === 2 * low || middle === 3 * low) return low;
+  if ([1, 2, 3].includes(middle / low)) return low;
   const rounded = [HOUR_MS, 60_000, 1000].map((unit) => Math.round(middle / unit) * unit);
   return rounded.find((ms) => ms >= low && ms <= high && Math.abs(ms / middle - 1) < 0.1) ?? middle;
 }

@@ -1,11 +1,16 @@
 // How far off a forecast may be, from how far off it was in the backtest.
 import { quantileSorted } from '../statistics.js';
-import { interpolate, meanOf } from './history.js';
+import { changes, interpolate, meanOf } from './history.js';
+import type { Training } from './models/model.js';
 
 export const COVERAGE = 0.9;
 /** The blend's weights were chosen on these same errors, which flatters it. */
 const ALLOWANCE = 1.06;
 const LEAST_ERRORS_PER_BAND = 12;
+/** Trials within fewer steps than this understate how far a series can wander. */
+const AMPLE_SPAN = 80;
+/** Set so that short random walks stay inside the interval nine times in ten. */
+const DOUBT = 0.06;
 
 /** The sizes of the known errors from step `start` up to `end`, in rising order. */
 export function errorSizes(trials: Float64Array[], start = 0, end = Infinity): Float64Array {
@@ -48,14 +53,31 @@ function growthOf(trials: Float64Array[], horizon: number): Float64Array {
   );
 }
 
+/** From 0 for noise about a line, to 1 for a random walk, whose changes double over four steps. */
+function wanderOf(y: Float64Array): number {
+  const [near, far] = [1, 4].map((lag) => {
+    const moves = changes(y, lag);
+    const usual = meanOf(moves);
+    return meanOf(moves, (move) => Math.abs(move - usual));
+  });
+  return far > near ? Math.min(2 * (1 - near / far), 1) : 0;
+}
+
 /** For each step, half the width of the interval. The trials lie within `span` steps. */
-export function halfWidths(trials: Float64Array[], horizon: number, span: number): Float64Array {
+export function halfWidths(
+  { y, period, horizon }: Training,
+  trials: Float64Array[],
+  span: number,
+): Float64Array {
   const growth = growthOf(trials, horizon);
   const scaled = trials.map((errors) => errors.map((error, h) => error / (growth[h] || 1)));
   const multiple = quantileSorted(errorSizes(scaled).sort(), COVERAGE);
   // Few trials say little, as with Student's t, and long ones that overlap count as few.
   const allowance = ALLOWANCE + 3 / trials.length ** 1.5;
-  return growth.map(
-    (size, h) => multiple * (allowance * size + (size - growth[0]) * Math.min((1.5 * h) / span, 1)),
-  );
+  const shortfall = Math.max(AMPLE_SPAN / span - 1, 0);
+  const doubt = DOUBT * shortfall * wanderOf(period ? changes(y, period) : y);
+  return growth.map((size, h) => {
+    const overlap = (size - growth[0]) * Math.min((1.5 * h) / span, 1);
+    return multiple * (allowance * size + overlap) * (1 + doubt * Math.sqrt(Math.min(h + 1, span)));
+  });
 }

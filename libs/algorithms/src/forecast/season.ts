@@ -2,11 +2,11 @@
 // periods; an analysis of variance between and within the places in a cycle then tests each.
 import { decompose } from './decomposition.js';
 import { toGrid } from './grid.js';
-import { DAY_MS, HOUR_MS, type History, WEEK_MS, changes, meanOf } from './history.js';
+import { DAY_MS, HOUR_MS, type History, WEEK_MS, YEAR_MS, changes, meanOf } from './history.js';
 
 const VIEW_STEPS = 1024;
 const ZOOM = 12;
-const CALENDAR = [HOUR_MS, DAY_MS, WEEK_MS, 365.25 * DAY_MS];
+const CALENDAR = [HOUR_MS, DAY_MS, WEEK_MS, YEAR_MS];
 const TEST = { steps: 2048, stepsPerCycle: 288 };
 /** In standard deviations. A period that was searched for needs more than one that was expected. */
 const EVIDENCE = { expected: 3, searched: 5 };

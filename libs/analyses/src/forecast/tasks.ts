@@ -50,7 +50,7 @@ export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
     if (!made) return 'has too few evenly spaced readings since its last long gap';
     if (season && season !== 'none' && made.seasonMs === null)
       return `${unfitSeason(season)}, and a horizon of at most 400 seasons`;
-    if (made.t.at(-1)! > MAX_TIME) return 'would be forecast past the year 9999';
+    if (!(made.t.at(-1)! <= MAX_TIME)) return 'would be forecast past the year 9999';
     const { t, v, lower, upper, ...how } = made;
     return {
       columns: { t, v, lower, upper },
