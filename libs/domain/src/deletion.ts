@@ -7,8 +7,12 @@ import { HOUR, durationMs } from './time.js';
 /** A report names this many series, and counts the rest. */
 export const SERIES_PER_REPORT = 100;
 
+export const dryRunQuerySchema = z.strictObject({
+  dryRun: z.stringbool().default(false).describe('Only report what would go'),
+});
+
 export const deletionQuerySchema = rangeParamsSchema
-  .safeExtend({ dryRun: z.stringbool().default(false).describe('Only report what would go') })
+  .safeExtend(dryRunQuerySchema.shape)
   .refine((query) => {
     const { metric, tags = {} } = selectionOf(query);
     return metric !== undefined || Object.keys(tags).length > 0;

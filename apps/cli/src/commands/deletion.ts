@@ -2,10 +2,17 @@ import type { Command } from 'commander';
 import type { DeletionReport, RetentionPolicy } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
-import { type CommonOptions, command, toSelection, withRange, withSelection } from '../options.js';
+import {
+  type CommonOptions,
+  command,
+  toSelection,
+  wholeNumber,
+  withRange,
+  withSelection,
+} from '../options.js';
 import { count, plural, show, table } from '../output.js';
 import { type ReadOptions, rangeParams } from './readings.js';
-import { deleteCommand, resource } from './resource.js';
+import { resource } from './resource.js';
 
 type Options = CommonOptions & { dryRun?: boolean; yes?: boolean };
 
@@ -31,19 +38,21 @@ async function confirm(question: string): Promise<void> {
   if (!/^y(es)?$/i.test(answer.trim())) throw new Error('nothing was changed.');
 }
 
-/** Shows a dry run and asks, unless told otherwise. With no question, there is nothing to do. */
+/** Shows a dry run and asks, unless told otherwise. `questionFor` gives false to stop, or nothing to go on. */
 async function carefully(
   options: Options,
   send: (dryRun: boolean) => Promise<DeletionReport>,
-  questionFor: (report: DeletionReport) => string | false,
+  questionFor: (report: DeletionReport) => string | false | undefined,
   done: (report: DeletionReport) => string,
 ): Promise<void> {
   if (options.dryRun || !options.yes) {
     const report = await send(true);
     const question = !options.dryRun && questionFor(report);
-    if (!question) return show(options, report, preview);
-    console.error(preview(report));
-    await confirm(question);
+    if (question === false) return show(options, report, preview);
+    if (question) {
+      console.error(preview(report));
+      await confirm(question);
+    }
   }
   show(options, await send(false), done);
 }
@@ -71,6 +80,17 @@ function setRetention(name: string, keep: string, options: Options): Promise<voi
   );
 }
 
+/** A pattern with a shorter `keep` may take over the policy's metrics. */
+function deleteRetention(id: number, options: Options): Promise<void> {
+  const client = new Client(options);
+  return carefully(
+    options,
+    (dryRun) => client.call('DELETE', `retention/${id}`, { query: { dryRun } }),
+    ({ total }) => (total > 0 ? 'Other policies would expire these. Go ahead?' : undefined),
+    (report) => `Deleted. Older than other policies allow: ${amountOf(report)}.`,
+  );
+}
+
 const withCare = (to: Command) =>
   to.option('--dry-run', 'only show what would be deleted').option('-y, --yes', 'do not ask');
 
@@ -88,5 +108,9 @@ export function addDeletionCommands(program: Command): void {
     .argument('<metric>', 'a name, where * matches any text')
     .argument('<keep>', 'such as 36h or 730d')
     .action(setRetention);
-  deleteCommand(group, 'delete a policy, and no readings');
+  withCare(
+    command(group, 'delete', 'delete a policy, which leaves its metrics to any other that matches'),
+  )
+    .argument('<id>', 'as the list shows it', wholeNumber)
+    .action(deleteRetention);
 }

@@ -12,6 +12,7 @@ import {
   type TimeRange,
   deletionQuerySchema,
   deletionReportSchema,
+  dryRunQuerySchema,
   idSchema,
   retentionPolicySchema,
   retentionRequestSchema,
@@ -27,6 +28,7 @@ import {
   extentsOf,
   findSeries,
   governedBy,
+  heirsOf,
   listRetention,
   rangesOf,
   setRetention,
@@ -106,9 +108,25 @@ export class DeletionController {
   }
 
   @Delete('retention/:id')
-  @Route('Delete a retention policy', { access: 'admin', status: 204 })
-  async release(@Param('id', { schema: idSchema }) id: number): Promise<void> {
-    found(await deleteRetention(this.db, id), `retention policy ${id}`);
+  @Route('Delete a retention policy. The answer says what the other policies then expire', {
+    access: 'admin',
+    answer: deletionReportSchema,
+  })
+  async release(
+    @Param('id', { schema: idSchema }) id: number,
+    @Query({ schema: dryRunQuerySchema }) { dryRun }: { dryRun: boolean },
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<DeletionReport> {
+    const policy = (await listRetention(this.db)).find((one) => one.id === id);
+    const expired = [];
+    for (const [heir, series] of await heirsOf(this.db, found(policy, `retention policy ${id}`)))
+      expired.push(await this.affected(reply, () => Promise.resolve(series), expiredBy(heir)));
+    if (!dryRun) await deleteRetention(this.db, id);
+    return reportOf(
+      expired.flatMap(({ series }) => series),
+      expired.flatMap(({ counts }) => counts),
+      dryRun,
+    );
   }
 
   /** The series with readings in the range, and any that are empty if that is all of time. */

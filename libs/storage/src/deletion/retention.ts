@@ -33,21 +33,34 @@ export async function setRetention(db: Sql, { metric, keep }: Retention): Promis
   );
 }
 
-export async function deleteRetention(db: Sql, id: number): Promise<boolean> {
-  return (await db.query('DELETE FROM retention WHERE id = $1 RETURNING id', [id])).length > 0;
+export async function deleteRetention(db: Sql, id: number): Promise<void> {
+  await db.query('DELETE FROM retention WHERE id = $1', [id]);
 }
 
 export const expiredBy = ({ keep }: Retention) => timeRange({ to: Date.now() - durationMs(keep) });
 
-/** The series that a policy covers, given the others. It need not be stored. */
-export async function governedBy(db: Sql, policy: Retention): Promise<Series[]> {
-  const others = (await listRetention(db)).filter(
+async function othersThan(db: Sql, policy: Retention): Promise<Retention[]> {
+  return (await listRetention(db)).filter(
     ({ metric }) => !isDeepStrictEqual(metric, policy.metric),
   );
-  const matching = await findSeries(db, { metric: policy.metric });
-  const names = [...new Set(matching.map(({ metric }) => metric))];
-  const own = new Set(names.filter((name) => policyFor([policy, ...others], name) === policy));
-  return matching.filter(({ metric }) => own.has(metric));
+}
+
+function fallingTo(policy: Retention, policies: Retention[], series: Series[]): Series[] {
+  const names = [...new Set(series.map(({ metric }) => metric))];
+  const own = new Set(names.filter((name) => policyFor(policies, name) === policy));
+  return series.filter(({ metric }) => own.has(metric));
+}
+
+/** The series that a policy covers, given the others. It need not be stored. */
+export async function governedBy(db: Sql, policy: Retention): Promise<Series[]> {
+  const policies = [policy, ...(await othersThan(db, policy))];
+  return fallingTo(policy, policies, await findSeries(db, { metric: policy.metric }));
+}
+
+/** The policies that would take over its series, were it deleted. */
+export async function heirsOf(db: Sql, policy: Retention): Promise<[Retention, Series[]][]> {
+  const [others, series] = [await othersThan(db, policy), await governedBy(db, policy)];
+  return others.map((heir) => [heir, fallingTo(heir, others, series)]);
 }
 
 async function apply(db: Database, policy: RetentionPolicy): Promise<number> {
