@@ -158,6 +158,7 @@ describe('OpenTSDB queries', () => {
     ['zimsum:cpu{dc=east}', ['0:10 10:1 20:30 30:3 60:50 180:20']],
     ['count:cpu', ['0:2 10:1 20:1 30:1 60:1 180:1']],
     ['sum:1m-avg:cpu', ['0:122 60:50 180:20']],
+    ['sum:1m-avg-:cpu', ['0:122 60:50 180:20']],
     ['sum:0all-sum:cpu{dc=*}', ['0:114', '0:100']],
     ['none:0all-max:cpu{}{dc=east}', ['0:50', '0:3']],
     ['avg:1m-max-zero:cpu{dc=east}', ['0:16.5 60:25 120:0 180:10']],
@@ -294,12 +295,17 @@ describe('exports', () => {
 });
 
 describe('deletion', () => {
-  it.each(['', 'from=0', 'select={}', 'select={"tags":{}}', 'metric=', 'metrics=cpu'])(
-    'refuses to delete by "%s"',
-    async (query) => {
-      expect((await api.send('DELETE', `readings?${query}`)).status).toBe(400);
-    },
-  );
+  it.each([
+    '',
+    'from=0',
+    'select={}',
+    'select={"tags":{}}',
+    'metric=',
+    'metrics=cpu',
+    'select={"metric":"cpu","tags":{"__proto__":"x"}}',
+  ])('refuses to delete by "%s"', async (query) => {
+    expect((await api.send('DELETE', `readings?${query}`)).status).toBe(400);
+  });
 
   it('deletes a range only when told to', async () => {
     await put('ph', {}, [0, 1], [60, 2], [120, 3]);
@@ -354,7 +360,21 @@ describe('deletion', () => {
       async () => (await api.readings('debug'))?.v.join() === '1',
     );
     const [{ id }] = (await api.get('retention')).retention;
-    await api.call('DELETE', `retention/${id}`);
+    expect(await cli('retention', 'delete', `${id}`)).toMatchObject({ code: 0 });
     expect(await api.get('retention')).toEqual({ retention: [] });
+  });
+
+  it("asks before a policy's deletion leaves its metric to a shorter one", async () => {
+    await api.post('/api/put', { metric: 'log.kept', timestamp: Date.now() - 40 * DAY, value: 1 });
+    await api.call('PUT', 'retention', { metric: 'log.kept', keep: '365d' });
+    await api.call('PUT', 'retention', { metric: { glob: 'log.*' }, keep: '30d' });
+    const [{ id }] = (await api.get('retention')).retention;
+    expect(await cli('retention', 'delete', `${id}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('would delete 1 reading in 1 series'),
+    });
+    expect((await api.get('retention')).retention).toHaveLength(2);
+    expect(await api.call('DELETE', `retention/${id}`)).toMatchObject({ readings: 1 });
+    expect((await api.get('retention')).retention).toHaveLength(1);
   });
 });

@@ -28,7 +28,11 @@ const selectParam = z
   .string()
   .transform((text, context): unknown => {
     try {
-      return JSON.parse(text);
+      return JSON.parse(text, (name, value: unknown) => {
+        // The schema would drop this condition unseen, and so choose more series.
+        if (name === '__proto__') context.addIssue('cannot name __proto__');
+        return value;
+      });
     } catch {
       context.addIssue('must be a selection as JSON');
       return z.NEVER;

@@ -1,6 +1,7 @@
 // Writes long answers a little at a time.
 import { Readable } from 'node:stream';
-import { Pacer } from '#storage';
+import type { Series, SeriesReview } from '#domain';
+import { Pacer, type Piece } from '#storage';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 const NUMBERS_PER_CHUNK = 8192;
@@ -29,8 +30,8 @@ export function streamOf(chunks: Chunks<string | Uint8Array>): Readable {
   return Readable.from(paced(), { objectMode: false });
 }
 
-/** NaN and the infinities become null. */
-function* numbers(column: Float64Array): Generator<string> {
+/** `start` goes before the first. NaN and the infinities become null. */
+function* numbers(column: Float64Array, start = ''): Generator<string> {
   for (let at = 0; at < column.length; at += NUMBERS_PER_CHUNK) {
     const chunk: number[] = [];
     let hasMinusZero = false;
@@ -42,16 +43,16 @@ function* numbers(column: Float64Array): Generator<string> {
     const text = hasMinusZero
       ? chunk.map((n) => (Object.is(n, -0) ? '-0' : JSON.stringify(n))).join()
       : JSON.stringify(chunk).slice(1, -1);
-    yield at > 0 ? `,${text}` : text;
+    yield (at > 0 ? ',' : start) + text;
   }
 }
 
 /** `{…head, series: […]}`, where a series' fields may be typed arrays. */
-export function seriesAnswer(all: Chunks<object>, head = {}): Readable {
-  async function* json() {
+export function seriesAnswer(all: object[], head = {}): Readable {
+  function* json() {
     let text = JSON.stringify({ ...head, series: [] }).slice(0, -2);
     let separator = '';
-    for await (const series of all) {
+    for (const series of all) {
       separator += '{';
       for (const [name, value] of Object.entries(series) as [string, unknown][]) {
         if (value === undefined) continue;
@@ -70,6 +71,37 @@ export function seriesAnswer(all: Chunks<object>, head = {}): Readable {
       text += '}';
     }
     yield `${text}]}`;
+  }
+  return streamOf(json());
+}
+
+/** Sends a series' times as they are read, and holds only its values until those have ended. */
+export function readingsAnswer(
+  all: Series[],
+  pieces: AsyncIterable<Piece>,
+  flagsOf: (review: SeriesReview) => object | undefined,
+): Readable {
+  async function* json() {
+    const values: Float64Array[] = [];
+    let separator = '';
+    yield '{"series":[';
+    for await (const { index, readings, review, isLast } of pieces) {
+      if (readings.t.length > 0) {
+        const { metric, tags } = all[index];
+        let start = ',';
+        if (values.push(readings.v) === 1) {
+          const head = JSON.stringify({ metric, tags, flags: flagsOf(review) });
+          start = `${separator}${head.slice(0, -1)},"t":[`;
+          separator = ',';
+        }
+        yield* numbers(readings.t, start);
+      }
+      if (!isLast || values.length === 0) continue;
+      for (const [i, part] of values.splice(0).entries())
+        yield* numbers(part, i > 0 ? ',' : '],"v":[');
+      yield ']}';
+    }
+    yield ']}';
   }
   return streamOf(json());
 }

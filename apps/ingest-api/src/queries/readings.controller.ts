@@ -22,10 +22,12 @@ import {
 import { EXPORT_FORMATS, exportRuns } from '#formats';
 import { type Scanner, rangesOf } from '#storage';
 import { Route } from '../http/route.js';
-import { JSON_TYPE, seriesAnswer, streamOf } from './answers.js';
-import { collect, collectReadings } from './engine/collectors.js';
+import { JSON_TYPE, readingsAnswer, seriesAnswer, streamOf } from './answers.js';
 import { flagsIn, reviewOptions, runChart, runQuery } from './engine/native.js';
 import { Queries } from './queries.js';
+
+/** What a long stream's pages of blocks and unpacked readings take, as points. */
+const STREAM_POINTS = 1_000_000;
 
 function checkReadings(count: number): void {
   if (count <= LIMITS.readingsPerQuery) return;
@@ -33,14 +35,6 @@ function checkReadings(count: number): void {
     `This asks for about ${count} readings, and the limit is ${LIMITS.readingsPerQuery}. ` +
       'Narrow it with metric, tag, from or to, or export them.',
   );
-}
-
-async function* readingsOf(scanner: Scanner, series: Series[], query: ReadingsQuery) {
-  const pieces = scanner.pieces(rangesOf(series, timeRange(query)), reviewOptions(query));
-  for await (const { index, points, review } of collect(pieces, collectReadings(checkReadings))) {
-    const { metric, tags } = series[index];
-    if (points.t.length > 0) yield { metric, tags, ...points, flags: flagsIn(query, review) };
-  }
 }
 
 async function* exported(scanner: Scanner, series: Series[], query: ExportQuery) {
@@ -64,9 +58,14 @@ export class ReadingsController {
     @Query({ schema: readingsQuerySchema }) query: ReadingsQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
-    return this.queries.scan(reply, selectionOf(query), query, async (scanner, series) => {
-      checkReadings(await scanner.estimate(series, timeRange(query)));
-      return seriesAnswer(readingsOf(scanner, series, query));
+    return this.queries.scan(reply, selectionOf(query), query, async (scanner, series, reserve) => {
+      const range = timeRange(query);
+      const readings = await scanner.estimate(series, range);
+      checkReadings(readings);
+      // Of a reading only the value is held, which is a quarter of a point.
+      reserve(Math.min(readings, STREAM_POINTS + readings / 4));
+      const pieces = scanner.pieces(rangesOf(series, range), reviewOptions(query));
+      return readingsAnswer(series, pieces, (review) => flagsIn(query, review));
     });
   }
 
@@ -84,7 +83,7 @@ export class ReadingsController {
       reply,
       query.select,
       query,
-      (scanner, selected) => runQuery(scanner, selected, query),
+      (scanner, selected, reserve) => runQuery(scanner, selected, query, reserve),
     );
     return seriesAnswer(series, { step });
   }
@@ -100,8 +99,8 @@ export class ReadingsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
     return seriesAnswer(
-      await this.queries.scan(reply, selectionOf(query), query, (scanner, series) =>
-        runChart(scanner, series, query),
+      await this.queries.scan(reply, selectionOf(query), query, (scanner, series, reserve) =>
+        runChart(scanner, series, query, reserve),
       ),
     );
   }
@@ -113,7 +112,8 @@ export class ReadingsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
     const { type, extension, write } = EXPORT_FORMATS[query.format];
-    return this.queries.scan(reply, selectionOf(query), query, (scanner, series) => {
+    return this.queries.scan(reply, selectionOf(query), query, async (scanner, series, reserve) => {
+      reserve(Math.min(await scanner.estimate(series, timeRange(query)), STREAM_POINTS));
       void reply
         .type(type)
         .header('content-disposition', `attachment; filename="readings.${extension}"`);

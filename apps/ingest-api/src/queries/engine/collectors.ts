@@ -26,13 +26,13 @@ export interface Collector<Points = Readings> {
   finish(): Points;
 }
 
-export function collectReadings(check = checkPoints): Collector {
+export function collectReadings(): Collector {
   const parts: Readings[] = [];
   let count = 0;
   return {
     add({ readings }) {
       if (readings.t.length > 0) parts.push(readings);
-      check((count += readings.t.length));
+      checkPoints((count += readings.t.length));
     },
     finish() {
       // A view would keep its whole block in memory.

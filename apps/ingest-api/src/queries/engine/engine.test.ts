@@ -19,7 +19,12 @@ it('combines more than it may hold, from a backlog that it must pack first', asy
   const scanner = await Scanner.open(db, rangesOf(series, timeRange()));
   expect((await readStatus(db)).unpackedReadings).toBe(0);
   const aggregate = { reducer: 'sum' as const, interpolates: true, groupBy: [] };
-  const [{ members, points }] = await runPlan(scanner, series, { ...timeRange(), aggregate });
+  const [{ members, points }] = await runPlan(
+    scanner,
+    series,
+    { ...timeRange(), aggregate },
+    () => {},
+  );
   expect(members).toHaveLength(hosts);
   expect(points.t).toHaveLength(2 * each);
   // The last time is past the end of two of them.

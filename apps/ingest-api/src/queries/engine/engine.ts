@@ -15,11 +15,13 @@ import {
 import { type Pacer, type Scanner, rangesOf } from '#storage';
 import { collect, collectBuckets, collectReadings } from './collectors.js';
 import { Combiner } from './combiner.js';
-import { checkPoints, checkSeries, summaryGridFor } from './reducers.js';
+import { checkPoints, checkSeries, holdsValues, summaryGridFor } from './reducers.js';
 import { type RateOfFall, fillBuckets, rates } from './transforms.js';
 
 /** A group with more points than this is read a second time, rather than held. */
 const HELD_POINTS = 2_000_000;
+/** Up to this many, it does not pay to ask how many of them hold readings. */
+const FEW_BUCKETS = 500_000;
 
 export interface Plan extends TimeRange {
   cleaned?: boolean;
@@ -28,6 +30,9 @@ export interface Plan extends TimeRange {
   rate?: RateOfFall;
   aggregate?: { reducer: Reducer; interpolates: boolean; groupBy: string[] };
 }
+
+/** Asks for the memory that this many points take. It may throw, to have the work begun again later. */
+export type Reserve = (points: number) => void;
 
 export interface Result {
   /** The series that had points. */
@@ -123,9 +128,20 @@ async function* combined(
 }
 
 async function* apart(scanner: Scanner, series: Series[], plan: Plan): AsyncGenerator<Result> {
-  if (!plan.downsample) checkPoints(await scanner.estimate(series, plan));
   for await (const { index, points, review } of eachSeries(scanner, series, plan))
     yield { members: [series[index]], points, review };
+}
+
+/** About how many points a plan has in memory, at most. */
+async function pointsHeld(scanner: Scanner, series: Series[], plan: Plan): Promise<number> {
+  const { downsample, from, to } = plan;
+  if (!downsample) return scanner.estimate(series, plan);
+  const buckets = (series.length * (to - from)) / downsample.grid.step;
+  const inBuckets = downsample.fill !== undefined || buckets <= FEW_BUCKETS;
+  if (inBuckets && !holdsValues(downsample.reducer)) return buckets;
+  const readings = await scanner.estimate(series, plan);
+  if (inBuckets) return Math.max(readings, buckets);
+  return holdsValues(downsample.reducer) ? readings : Math.min(readings, buckets);
 }
 
 /** The results that have points. `earlier` ones of the same request count towards the limit. */
@@ -133,8 +149,12 @@ export async function runPlan(
   scanner: Scanner,
   series: Series[],
   plan: Plan,
+  reserve: Reserve,
   earlier: Result[] = [],
 ): Promise<Result[]> {
+  const held = await pointsHeld(scanner, series, plan);
+  if (!plan.downsample && !plan.aggregate) checkPoints(held);
+  reserve(held);
   const results: Result[] = [];
   let count = earlier.reduce((sum, { points }) => sum + points.t.length, 0);
   for await (const result of plan.aggregate

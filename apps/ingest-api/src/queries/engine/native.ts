@@ -14,7 +14,7 @@ import {
 } from '#domain';
 import { type Scanner, extentsOf, rangesOf } from '#storage';
 import { SummaryCollector, collect, collectReadings } from './collectors.js';
-import { type Plan, commonTags, runPlan } from './engine.js';
+import { type Plan, type Reserve, commonTags, runPlan } from './engine.js';
 import { checkPoints, reduceSummaries } from './reducers.js';
 import { COUNTER, GAUGE } from './transforms.js';
 
@@ -60,7 +60,7 @@ function gridOf({ every, points }: Pick<Query, 'every' | 'points'>, range: TimeR
   return step ? { step, origin: 0 } : undefined;
 }
 
-export async function runQuery(scanner: Scanner, series: Series[], query: Query) {
+export async function runQuery(scanner: Scanner, series: Series[], query: Query, reserve: Reserve) {
   const { every, points, fill, rate, aggregate, groupBy = [] } = query;
   const needsEnds = points ?? fill ?? every === 'all';
   const range = needsEnds ? await closedRange(scanner, series, query) : timeRange(query);
@@ -81,7 +81,7 @@ export async function runQuery(scanner: Scanner, series: Series[], query: Query)
     },
   };
   const keepsUnit = !rate && query.downsample !== 'count' && aggregate !== 'count';
-  const results = await runPlan(scanner, series, plan);
+  const results = await runPlan(scanner, series, plan, reserve);
   return {
     step: grid?.step ?? null,
     series: results.map(({ members, points: { t, v }, review }) => {
@@ -100,8 +100,15 @@ export async function runQuery(scanner: Scanner, series: Series[], query: Query)
 }
 
 /** Each bucket's mean, minimum and maximum, or a series' own readings if they are few enough. */
-export async function runChart(scanner: Scanner, series: Series[], query: ChartQuery) {
-  checkPoints(3 * series.length * query.points);
+export async function runChart(
+  scanner: Scanner,
+  series: Series[],
+  query: ChartQuery,
+  reserve: Reserve,
+) {
+  const most = 3 * series.length * query.points;
+  checkPoints(most);
+  reserve(most);
   const ranges = rangesOf(series, await closedRange(scanner, series, query));
   if (ranges.length === 0) return [];
   const grid = { step: roundStep(ranges[0], query.points), origin: 0, extremes: true };

@@ -16,6 +16,9 @@ export type ValueReducer = Exclude<Reducer, SummaryReducer>;
 export const isSummaryReducer = (reducer: Reducer): reducer is SummaryReducer =>
   SUMMARY_REDUCERS.some((name) => name === reducer);
 
+export const holdsValues = (reducer: Reducer) =>
+  !isSummaryReducer(reducer) && reducer !== 'first' && reducer !== 'last';
+
 export function reduceSummaries(reducer: SummaryReducer, all: Summaries): Float64Array {
   if (reducer !== 'avg') return all[reducer].slice();
   const means = all.sum.slice();
@@ -31,7 +34,9 @@ export function summaryGridFor(grid: Grid, reducer: Reducer): SummaryGrid | unde
 
 /** Of the population. */
 function deviation(values: Float64Array): number {
-  const mean = values.reduce((sum, value) => sum + value) / values.length;
+  // Counted from the first, so that equal values give exactly 0.
+  const mean =
+    values[0] + values.reduce((sum, value) => sum + (value - values[0]), 0) / values.length;
   return Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
 }
 

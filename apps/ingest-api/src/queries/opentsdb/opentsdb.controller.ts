@@ -79,9 +79,10 @@ export class OpenTsdbController {
       const plan = planOf(query, range, request.msResolution ?? false);
       const find = () => this.seriesOf(query);
       results.push(
-        await this.queries.scan(reply, find, range, (scanner, series) =>
-          runPlan(scanner, series, plan, results.flat()),
-        ),
+        await this.queries.scan(reply, find, range, (scanner, series, reserve) => {
+          const reserveAll = (points: number) => reserve(points * request.queries.length);
+          return runPlan(scanner, series, plan, reserveAll, results.flat());
+        }),
       );
     }
     return streamOf(answerJson(request, results, arrays));
@@ -118,7 +119,7 @@ export class OpenTsdbController {
             ([key, text]) => key === wanted && (text === '*' || text.split('|').includes(value)),
           ),
       );
-    const known = await findSeries(this.db, isAny ? {} : { metric });
+    const known = await this.queries.inTurn(() => findSeries(this.db, isAny ? {} : { metric }));
     const matching = known.filter((series) => pairs.every(([name]) => has(series, name)));
     return {
       type: 'LOOKUP',

@@ -36,7 +36,8 @@ function reducerOf(name: string): Reducer {
 }
 
 function parseDownsample(text: string, range: TimeRange): Plan['downsample'] {
-  const [interval, name, fill = 'none', ...more] = text.split('-');
+  // Grafana ends it with a dash when a panel has no fill policy.
+  const [interval, name, fill = 'none', ...more] = text.replace(/-$/, '').split('-');
   if (!name || more.length > 0 || !FILLS.has(fill)) {
     throw new InputError(
       `downsample: ${quote(text)} must read like 1h-avg, which -none, -nan, -null or -zero may follow`,
