@@ -232,7 +232,16 @@ describe.skipIf(!findPeer('kcat'))('Kafka', () => {
     expect(await seriesOf('volts')).toMatchObject([{ tags: { device: 'd1' }, v: upTo(50) }]);
   });
 
+  it.each(['gzip', 'lz4', 'zstd'])('reads batches in %s', async (codec) => {
+    // Enough for several of the codec's blocks.
+    const lines = upTo(5000).map((i) => `${codec},well=a value=${i} ${17e8 + i}000000000`);
+    await kafka.produce('depth', lines, '-z', codec, '-X', 'linger.ms=100');
+    await until('every record', async () => (await api.readings(codec))?.v.length === 5000);
+    expect((await api.readings(codec))?.v).toEqual(upTo(5000));
+  });
+
   it('packs while the broker is stalled, and publishes everything afterwards', async () => {
+    await statusWhen(output, ({ backlog }) => backlog === 0);
     kafka.child.kill('SIGSTOP');
     await api.post(
       'imports',

@@ -1,12 +1,11 @@
 // All that we need of Kafka, and the only file that knows which client library provides it.
 import kafkajs, { type SASLOptions } from 'kafkajs';
 import { type ConnectorOf, SECOND } from '#domain';
-import { unsnappy } from '../../http/snappy.js';
+import { DECOMPRESSORS } from './kafka-codecs.js';
 import { tlsOptions } from './link.js';
 
 /** Holds the installation that published a record. */
 const ORIGIN_HEADER = 'stillwell-origin';
-const BATCH_BYTES = 64 * 2 ** 20;
 /** Brief, as the caller starts over after a failure, and can show its cause meanwhile. */
 const RETRY = { retries: 3, initialRetryTime: 200, restartOnFailure: () => Promise.resolve(false) };
 
@@ -41,22 +40,10 @@ export interface Producer {
   close(): Promise<void>;
 }
 
-const JAVA_SNAPPY = Buffer.from('\x82SNAPPY\0', 'latin1');
-
-/** Java producers put a 16-byte header before their snappy blocks, and a length before each. */
-function unsnappyBatch(bytes: Buffer): Buffer {
-  if (!JAVA_SNAPPY.equals(bytes.subarray(0, JAVA_SNAPPY.length)))
-    return unsnappy(bytes, BATCH_BYTES);
-  const blocks: Buffer[] = [];
-  for (let at = 16, room = BATCH_BYTES; at < bytes.length; room -= blocks.at(-1)!.length) {
-    const start = at + 4;
-    at = start + bytes.readUInt32BE(at);
-    blocks.push(unsnappy(bytes.subarray(start, at), room));
-  }
-  return Buffer.concat(blocks);
+for (const [name, decompress] of Object.entries(DECOMPRESSORS)) {
+  const type = kafkajs.CompressionTypes[name as keyof typeof DECOMPRESSORS];
+  kafkajs.CompressionCodecs[type] = () => ({ decompress });
 }
-
-kafkajs.CompressionCodecs[kafkajs.CompressionTypes.Snappy] = () => ({ decompress: unsnappyBatch });
 
 function clientFor(settings: ConnectorOf<'kafka-in' | 'kafka-out'>) {
   const { brokers, tls, ca, cert, mechanism = 'plain', username, password = '' } = settings;
