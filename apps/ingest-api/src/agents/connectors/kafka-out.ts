@@ -1,6 +1,6 @@
 // Publishes the write log from a cursor of its own. The log keeps what is unpublished, and packing goes on.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ConnectorOf, SECOND, type Series, selects } from '#domain';
+import { type ConnectorOf, SECOND, type Series, messageOf, selects } from '#domain';
 import { kafkaTopicNames } from '#formats';
 import {
   type LogEntry,
@@ -31,35 +31,65 @@ interface Outlet {
   tail: string;
 }
 
+type Request = Map<string, OutgoingRecord[]>;
+
+/** Some entries of one partition, on their way out. */
+interface Helping {
+  end: PublisherCursor;
+  /** The requests that have been made ready, and the source of the rest. */
+  unsent: Request[];
+  later: Iterator<Request, undefined>;
+}
+
 class Publisher {
   /** Null for a series that is not selected. */
   private readonly outlets = new Map<number, Outlet | null>();
   private readonly topics = new Map<string, string>();
   private remembered = 0;
+  /** Outlives a connection, so that what Kafka has taken is not sent again with every try. */
+  private helping: Helping | undefined;
 
   constructor(
     private readonly settings: ConnectorOf<'kafka-out'>,
     private readonly link: Link,
   ) {}
 
-  /** Publishes a helping of one partition. A failure leaves the cursor, so the helping is sent again. */
   async publish(producer: Producer, { partition, seq }: PublisherCursor): Promise<void> {
-    const { db, id, signal } = this.link;
-    const entries = await readLog(db, partition, { afterSeq: seq, readings: READINGS_PER_TURN });
+    const entries = await readLog(this.link.db, partition, {
+      afterSeq: seq,
+      readings: READINGS_PER_TURN,
+    });
     if (entries.length === 0) return;
     await this.learnSeries(entries);
-    let stored = 0;
-    for (const byTopic of this.requests(entries)) {
-      signal.throwIfAborted();
-      await producer.send(byTopic);
-      for (const records of byTopic.values()) stored += records.length;
-    }
-    await markPublished(db, id, { partition, seq: entries.at(-1)!.seq });
-    this.link.report({ stored });
+    const end = { partition, seq: entries.at(-1)!.seq };
+    this.helping = { end, unsent: [], later: this.requests(entries) };
+    await this.finish(producer);
   }
 
-  private *requests(entries: LogEntry[]): Generator<Map<string, OutgoingRecord[]>> {
-    let byTopic = new Map<string, OutgoingRecord[]>();
+  /** Sends what is left of the helping, and only then moves the cursor. */
+  async finish(producer: Producer): Promise<void> {
+    if (!this.helping) return;
+    const { db, id, signal } = this.link;
+    const { end, unsent, later } = this.helping;
+    for (let request; (request = unsent.shift() ?? later.next().value);) {
+      signal.throwIfAborted();
+      try {
+        await producer.send(request);
+      } catch (cause) {
+        // Kafka does not say which topic it refused. Sent apart, they show it.
+        unsent.unshift(...Array.from(request, (one) => new Map([one])));
+        if (request.size > 1) throw cause;
+        const [topic] = request.keys();
+        throw new Error(`Publishing waits for the topic ${topic}: ${messageOf(cause)}`, { cause });
+      }
+      for (const records of request.values()) this.link.report({ stored: records.length });
+    }
+    await markPublished(db, id, end);
+    this.helping = undefined;
+  }
+
+  private *requests(entries: LogEntry[]): Generator<Request, undefined> {
+    let byTopic: Request = new Map();
     let size = 0;
     for (const { readings } of entries) {
       for (const [s, seriesId] of readings.ids.entries()) {
@@ -124,6 +154,8 @@ export function kafkaOutSession(settings: ConnectorOf<'kafka-out'>, link: Link):
         if (Date.now() - checkedAt > CHECK_MS) {
           await producer.check();
           checkedAt = Date.now();
+          // One that is held up by a topic does not pass for connected.
+          await publisher.finish(producer);
           link.onConnected();
         }
         const behind = await cursorsBehind(link.db, link.id, link.owner);
