@@ -208,6 +208,20 @@ describe('telnet', () => {
     expect((await api.readings('cut'))?.v).toEqual([1]);
   });
 
+  it('loses no good line of a sender that closes without reading our complaints', async () => {
+    const lines = upTo(20_000).map((i) => `put deaf ${17e8 + i} ${i % 500 ? i : 'NaN'} host=a\n`);
+    const socket = connect(telnetPort, '127.0.0.1');
+    socket.write(lines.join(''), () => socket.destroy());
+    await until('every good line', async () => (await api.readings('deaf'))?.v.length === 19_960);
+  });
+
+  it('answers version on a connection that stays open, as tcollector needs', async () => {
+    const socket = connect(telnetPort, '127.0.0.1');
+    socket.write('version\n');
+    expect(String(await once(socket, 'data'))).toContain('Stillwell');
+    socket.destroy();
+  });
+
   it('takes nothing from a browser, nor an endless line', async () => {
     expect(await telnet('POST / HTTP/1.1\r\nHost: a\r\n\r\nput forged 1 1\n')).toContain(
       'not HTTP',

@@ -12,11 +12,12 @@ const MAX_LINE_BYTES = 64 * 1024;
 /** What gathers on one connection during a commit. Past this, TCP holds the sender back. */
 const GATHERED_BYTES = 128 * 1024;
 const UNREAD_ANSWER_BYTES = 16 * 1024;
+const QUIET_MS = 100;
 const DRAIN_MS = 2 * SECOND;
 
 /** Most agents never read our answers, which must not pile up. */
-function say(socket: Socket, line: string): void {
-  if (socket.writable && socket.writableLength < UNREAD_ANSWER_BYTES) socket.write(`${line}\n`);
+function say(socket: Socket, line: string, room = UNREAD_ANSWER_BYTES): void {
+  if (socket.writable && socket.writableLength < room) socket.write(`${line}\n`);
 }
 
 @Injectable()
@@ -67,14 +68,20 @@ export class Telnet implements OnModuleInit, BeforeApplicationShutdown {
 
   private async serve(socket: Socket): Promise<void> {
     let rest: Buffer = Buffer.alloc(0);
+    let quiet: NodeJS.Timeout | undefined;
     try {
       for await (const chunk of socket.iterator({ destroyOnReturn: false })) {
+        // Many agents write and close. An answer would reset the connection and lose what is still
+        // on its way, so answers wait until the sender pauses.
+        clearTimeout(quiet);
+        if (!socket.writableCorked) socket.cork();
         const bytes = Buffer.concat([rest, chunk as Buffer]);
         rest = bytes.subarray(bytes.lastIndexOf('\n') + 1);
         if (rest.length < bytes.length)
           await this.take(bytes.subarray(0, bytes.length - rest.length), socket);
         if (rest.length > MAX_LINE_BYTES)
           throw new InputError(`a line is longer than ${MAX_LINE_BYTES} bytes`);
+        quiet = setTimeout(() => socket.uncork(), QUIET_MS);
       }
       // It may have been cut off within a number or a tag.
       if (rest.length > 0) throw new InputError('the last line has no newline, and was not stored');
@@ -94,12 +101,15 @@ export class Telnet implements OnModuleInit, BeforeApplicationShutdown {
       throw new InputError('this port takes put lines, not HTTP');
 
     await this.ingest.storePatiently(parsed, this.stopping.signal);
-    for (const { cause } of parsed.errors) say(socket, `put: illegal argument: ${cause}`);
+    // These leave room for the answers that a sender waits for.
+    for (const { cause } of parsed.errors)
+      say(socket, `put: illegal argument: ${cause}`, UNREAD_ANSWER_BYTES / 2);
     for (const command of commands) {
       // tcollector asks this, and leaves a server that does not answer.
       if (command === 'version') say(socket, 'Stillwell, speaking the put protocol of OpenTSDB 2');
       else if (command === 'exit') socket.destroySoon();
       else say(socket, `unknown command: ${quote(command)}. Try put, version or exit.`);
     }
+    if (commands.includes('version')) socket.uncork();
   }
 }
