@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { formatSeries } from '#domain';
 import { rowsOf } from '../../../../test/support/parsed.js';
-import { MessageReader, TopicTemplate, kafkaTopicNames } from './index.js';
+import { Arrivals, MessageReader, TopicTemplate, kafkaTopicNames } from './index.js';
 
 const NOW = Date.UTC(2024, 9, 27, 1, 31);
 
@@ -112,6 +112,14 @@ describe('payloads', () => {
       `${NOW + 1}`,
       `${NOW + 2}`,
     ]);
+  });
+
+  it('gives no time twice when a burst is spread over partitions that are read in turn', () => {
+    const arrivals = new Arrivals();
+    const times = [2, 2, 3, 5000, 0, 0, 0, 2, 1000].map((arrived) =>
+      arrivals.timeFor('a', arrived),
+    );
+    expect(times).toEqual([2, 3, 4, 5000, 0, 1, 5, 6, 1000]);
   });
 
   it('takes from a retained message only what has its own time', () => {
