@@ -5,7 +5,7 @@ const ENTRIES = rowSet('e', ENTRY_COLUMNS);
 const READINGS_PER_COMMIT = 500_000;
 /** A commit has a fixed cost about that of this many readings, so a smaller one is worth sharing. */
 const SMALL_COMMIT = 5000;
-const GATHER_MS = 5;
+const MAX_GATHER_MS = 5;
 
 /** A reader that has seen entry n has seen every entry before it: see take_seqs. */
 const APPEND = `
@@ -26,6 +26,7 @@ export class LogWriter {
   private committing = false;
   /** How many writes were under way when the last commit ended. Their senders will soon be back. */
   private senders = 0;
+  private lastCommitMs = 0;
   private onWrite: (() => void) | undefined;
 
   constructor(private readonly db: Sql) {}
@@ -46,7 +47,10 @@ export class LogWriter {
     );
   }
 
-  /** Gives the other senders a moment to join a small commit. A lone sender never waits. */
+  /**
+   * Gives the other senders a moment to join a small commit. A lone sender never waits, and nobody
+   * waits longer than the commit that this may save.
+   */
   private gather(): Promise<void> {
     return new Promise((resolve) => {
       const end = () => {
@@ -54,7 +58,7 @@ export class LogWriter {
         this.onWrite = undefined;
         resolve();
       };
-      const timer = setTimeout(end, GATHER_MS);
+      const timer = setTimeout(end, Math.min(this.lastCommitMs, MAX_GATHER_MS));
       this.onWrite = () => this.isWorthWaiting() || end();
     });
   }
@@ -68,6 +72,7 @@ export class LogWriter {
         ({ batch }) => (readings += batch.length) >= READINGS_PER_COMMIT,
       );
       const group = this.waiting.splice(0, full < 0 ? Infinity : full + 1);
+      const startedAt = performance.now();
       try {
         const entries = toEntries(group);
         if (entries.length > 0) await this.db.query(APPEND, ENTRIES.values(entries));
@@ -75,6 +80,7 @@ export class LogWriter {
       } catch (error) {
         for (const write of group) write.reject(error);
       }
+      this.lastCommitMs = performance.now() - startedAt;
       this.senders = group.length + this.waiting.length;
     }
     this.committing = false;
