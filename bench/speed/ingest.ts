@@ -1,14 +1,14 @@
 // Line protocol: 1,000 series, 5,000 readings a request, four connections.
 import { deepStrictEqual } from 'node:assert';
 import { seededRandom } from '#algorithms';
-import { type Api, send } from '../api.js';
+import type { Api } from '../api.js';
 import { startInfluxDb } from './influxdb.js';
 import { cpuSeconds, ratio, report, spread, timed } from './measure.js';
+import { pour } from './pour.js';
 
 const SERIES = 1000;
 const STEPS_PER_REQUEST = 5;
 const REQUESTS = 2000;
-const CONNECTIONS = 4;
 const ROUNDS = 3;
 const STEP_SECONDS = 10;
 const MILLIONS = (SERIES * STEPS_PER_REQUEST * REQUESTS) / 1e6;
@@ -30,13 +30,10 @@ function bodiesFor(round: number): Buffer[] {
   });
 }
 
-async function pour(bodies: Buffer[], write: (body: Buffer) => Promise<unknown>): Promise<number> {
-  const queue = bodies.values();
-  const connection = async () => {
-    for (const body of queue) await write(body);
-  };
-  const [ms] = await timed(() => Promise.all(Array.from({ length: CONNECTIONS }, connection)));
-  return ms / 1000;
+/** In millions of readings a second. */
+async function rateOf(url: string, bodies: Buffer[], headers = {}): Promise<number> {
+  const [ms] = await timed(() => pour(`${url}/write?db=bench`, bodies, headers));
+  return MILLIONS / (ms / 1000);
 }
 
 export async function ingest(api: Api): Promise<void> {
@@ -48,16 +45,16 @@ export async function ingest(api: Api): Promise<void> {
     for (let round = 0; round < ROUNDS; round++) {
       const bodies = bodiesFor(round);
       let before = cpuSeconds(supervisor);
-      ourRate.push(MILLIONS / (await pour(bodies, (body) => api.call('/write?db=bench', body))));
+      ourRate.push(
+        await rateOf(api.server.url, bodies, { authorization: `Bearer ${api.server.token}` }),
+      );
       await api.packed();
       packed.push(MILLIONS / (cpuSeconds(supervisor) - before));
       await api.ranked(Date.now());
       ranked.push(MILLIONS / (cpuSeconds(supervisor) - before));
 
       before = cpuSeconds(influx.pid);
-      theirRate.push(
-        MILLIONS / (await pour(bodies, (body) => send(`${influx.url}/write?db=bench`, body))),
-      );
+      theirRate.push(await rateOf(influx.url, bodies));
       theirs.push(MILLIONS / (cpuSeconds(influx.pid) - before));
     }
     const { series } = await api.call<{ series: { v: number[] }[] }>(

@@ -15,10 +15,10 @@ import { startStillwell } from '../../test/support/stillwell.js';
 import { Api, send } from '../api.js';
 import { SCALE } from './load.js';
 import { cpuSeconds, report, timed } from './measure.js';
+import { pour } from './pour.js';
 import { startVictoriaMetrics } from './victoria-metrics.js';
 
 const SERIES = 1000;
-const CONNECTIONS = 4;
 const SNAPPY = { 'content-encoding': 'snappy', 'content-type': 'application/x-protobuf' };
 
 interface Point {
@@ -60,14 +60,6 @@ const toPutLine = ({ metric, timestamp, value, tags }: Point) =>
   `put ${metric} ${timestamp} ${value} ${Object.entries(tags)
     .map((pair) => pair.join('='))
     .join(' ')}\n`;
-
-async function pour(url: string, bodies: Buffer[], headers: object): Promise<void> {
-  const queue = bodies.values();
-  const connection = async () => {
-    for (const body of queue) await send(url, body, headers);
-  };
-  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
-}
 
 /** The time is that of `work`. The CPU also covers `finish`. */
 async function measure(
@@ -125,6 +117,10 @@ async function agents(api: Api, telnetPort: number): Promise<void> {
   const json = bodiesOf(1e6, 5000, (points) => Buffer.from(JSON.stringify(points)));
   await measureUs(api, 'OpenTSDB JSON, 5000 a request', json.length * 5000, () =>
     pour(`${api.server.url}/api/put`, json, ours),
+  );
+  const singles = bodiesOf(30_000, 1, ([point]) => Buffer.from(JSON.stringify(point)));
+  await measureUs(api, 'OpenTSDB JSON, 1 a request, 64 connections', singles.length, () =>
+    pour(`${api.server.url}/api/put`, singles, ours, 64),
   );
   const lines = bodiesOf(2e6, 5000, (points) => Buffer.from(points.map(toPutLine).join('')));
   await measureUs(api, 'OpenTSDB telnet, one connection', lines.length * 5000, async () => {
