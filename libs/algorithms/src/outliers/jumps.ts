@@ -42,7 +42,7 @@ function largestOf(steps: Float64Array, count: number): Float64Array {
 function jumpLimit(steps: Float64Array, v: Float64Array): { limit: number; usualStep: number } {
   let moves = 0;
   for (let i = 0; i < steps.length; i++) if (steps[i] > 0) moves++;
-  if (moves <= Math.min(FEW, steps.length / 4)) {
+  if (steps.length >= 2 * FEW && moves <= Math.min(FEW, steps.length / 4)) {
     // A flat series has only its level to go by. One that rests at 0, like a rain gauge, has nothing.
     const level = Math.abs(median(v));
     return { limit: MARGIN.next * level || Infinity, usualStep: level };
