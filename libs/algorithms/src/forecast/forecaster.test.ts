@@ -145,6 +145,11 @@ describe('untidy history', () => {
     ],
     ['a spike at the very end', ({ t, v }) => ({ t, v: v.fill(500, -1) })],
     ['a burst of sentinels', ({ t, v }) => ({ t, v: v.fill(-9999, -20, -12) })],
+    [
+      'two days far off the scale',
+      ({ t, v }) => ({ t, v: v.map((value, i) => (i >= 425 && i < 473 ? 500 + value : value)) }),
+    ],
+    ['a day and a half at 0', ({ t, v }) => ({ t, v: v.fill(0, -60, -24) })],
     ['a frozen day', ({ t, v }) => ({ t, v: v.fill(v.at(-30)!, -30, -4) })],
     ['a gap of days', (history) => without(history, (i) => i > 420 && i < 495)],
     ['scattered gaps', (history) => without(history, (i) => i ** 2 % 11 === 3)],

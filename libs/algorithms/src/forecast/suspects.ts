@@ -7,6 +7,8 @@ import { type History, WEEK_MS, changes, interpolate } from './history.js';
 const JUMP = 5;
 const STEPS_FOR_SPREAD = 1000;
 const LONGEST_BURST = 12;
+/** A taller burst may last a reading for each jump in its height, while such bursts are rare. */
+const TALL_BURSTS = { longest: 1000, share: 0.15 };
 /** At either end there is no way back to see, so a jump that lasts longer is a new level. */
 const LONGEST_OPEN_BURST = 2;
 /** Older freezes hardly bear on a forecast, and finding them costs more than one pass. */
@@ -20,7 +22,7 @@ export interface Suspect {
   height: number;
 }
 
-function findBursts(v: Float64Array): Suspect[] {
+function findBursts(v: Float64Array, longest: number): Suspect[] {
   const steps = changes(v);
   // Mirrored about 0, so that a steady climb's steps count as usual.
   const latest = steps
@@ -32,8 +34,9 @@ function findBursts(v: Float64Array): Suspect[] {
     const height = steps[start - 1];
     if (Math.abs(height) <= jump) continue;
     const isAway = (i: number) => (v[i] - v[start - 1]) / height > 0.5;
+    const allowed = Math.max(Math.min(jump && Math.abs(height) / jump, longest), LONGEST_BURST);
     let end = start + 1;
-    while (end < v.length && end - start <= LONGEST_BURST && isAway(end)) end++;
+    while (end < v.length && end - start <= allowed && isAway(end)) end++;
     const isBurst =
       end < v.length
         ? !isAway(end) && steps[end - 1] / height < -0.5
@@ -52,14 +55,20 @@ function findBursts(v: Float64Array): Suspect[] {
 function findFreezes(v: Float64Array): Suspect[] {
   const skipped = Math.max(v.length - READINGS_FOR_FREEZES, 0);
   return frozenStretches(v.subarray(skipped))
-    .map(({ start, end }) => ({ start: skipped + start + 1, end: skipped + end, height: 0 }))
+    .map(({ start, end }) => ({ start: skipped + start, end: skipped + end, height: 0 }))
     .filter(({ end }) => end < v.length);
 }
 
 /** Too few readings cannot show what is usual, and then none is suspect. */
 export function findSuspects({ v }: History): Suspect[] {
   if (v.length < 8) return [];
-  return [...findBursts(v), ...findFreezes(v)].sort((a, b) => a.start - b.start);
+  const most = TALL_BURSTS.share * v.length;
+  const withTall = findBursts(v, Math.min(TALL_BURSTS.longest, most));
+  const lengths = withTall.map(({ start, end }) => end - start);
+  const inTall = lengths.reduce((sum, length) => sum + (length > LONGEST_BURST ? length : 0), 0);
+  // A series that is often in another state, such as a pump, is not at fault for it.
+  const bursts = inTall <= most ? withTall : findBursts(v, LONGEST_BURST);
+  return [...bursts, ...findFreezes(v)].sort((a, b) => a.start - b.start);
 }
 
 /** Leaves out those that come back each season or each week, such as a nightly backup. */
