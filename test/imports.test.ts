@@ -171,6 +171,23 @@ describe.skipIf(!hasMariadb())('migrate from MariaDB', () => {
     expect((await run('migrate twins.yaml')).stderr).toMatch(/"2" and "3" would both be stored/);
   });
 
+  it('copies FLOAT values as they were written, and keeps a stored unit', async () => {
+    await maria.sql(`CREATE TABLE flow (id BIGINT PRIMARY KEY, time DATETIME(6), value FLOAT, identity INT);
+      INSERT INTO flow VALUES (9007199254740992, '1969-12-31 23:59:59.9995', 0.1, 2),
+        (9007199254740993, '2024-01-01 00:00:00.123', 12345.67, 2)`);
+    await api.post('imports?tag=room=Hall', 'time,flow,unit\n2025-01-01T00:00Z,7,l/s\n');
+    const tables = [{ table: 'flow', metric: 'flow', unit: 'cfs' }];
+    await saveMapping('flow', { timezone: 'UTC', tables });
+    expect((await run('migrate flow.yaml')).stderr).toMatch(/stored in "l\/s".*--overwrite/);
+    expect(await json('migrate flow.yaml --overwrite')).toMatchObject({ copied: 2 });
+    await maria.sql(`INSERT INTO flow VALUES (9007199254740994, '2024-01-02', -1e-7, 2)`);
+    expect(await json('migrate flow.yaml --overwrite')).toMatchObject({ copied: 1 });
+    expect(await api.readings('flow')).toMatchObject({
+      t: [-1, ...['2024-01-01T00:00:00.123', '2024-01-02T00:00', '2025-01-01T00:00'].map(at)],
+      v: [0.1, 12345.67, -1e-7, 7],
+    });
+  });
+
   it('resumes after a kill, and notifies nobody', async () => {
     await api.post('rules', { name: 'stale air', select: { metric: 'co2' }, when: { above: 0 } });
     await create('co2', 'TIMESTAMP');

@@ -1,6 +1,9 @@
 // `stillwell migrate` reads an old table and sends it in pages. The server keeps how far it got.
 import { z } from 'zod';
+import { Batch } from './batch.js';
+import { InputError, messageOf } from './errors.js';
 import { tagsSchema, textSchema } from './fields.js';
+import { seriesKey } from './series.js';
 import { MAX_TIME, MIN_TIME } from './time.js';
 
 export const copyRequestSchema = z.strictObject({
@@ -30,37 +33,55 @@ export const copyCheckSchema = copyProgressSchema.extend({
 });
 export type CopyCheck = z.output<typeof copyCheckSchema>;
 
-/** Numbers as little-endian doubles in base64, which is several times quicker to write and read than JSON. */
-export function packNumbers(numbers: number[]): string {
-  return Buffer.from(Float64Array.from(numbers).buffer).toString('base64');
-}
-
-const packedNumbers = (what: string, test: (number: number) => boolean) =>
-  z
-    .string()
-    .transform((text) => new Uint8Array(Buffer.from(text, 'base64')).buffer)
-    .transform((bytes) => new Float64Array(bytes.byteLength % 8 === 0 ? bytes : new ArrayBuffer(0)))
-    .refine(
-      (numbers) => numbers.length > 0 && numbers.every(test),
-      `must be ${what}, as doubles in base64`,
-    );
-const isTime = (t: number) => Number.isInteger(t) && t >= MIN_TIME && t <= MAX_TIME;
-
-export const copyPageSchema = z.strictObject({
+const copyPageSchema = z.strictObject({
   after: textSchema.nullable(),
   lastId: textSchema,
   unmapped: z.int().min(0),
   overwrite: z.boolean().default(false),
   unit: textSchema.optional(),
-  series: z.array(
-    z
-      .strictObject({
-        metric: z.string(),
-        tags: tagsSchema,
-        t: packedNumbers('epoch milliseconds', isTime),
-        v: packedNumbers('finite numbers', Number.isFinite),
-      })
-      .refine(({ t, v }) => t.length === v.length, 'needs a value for each time'),
-  ),
+  series: z.array(z.object({ metric: z.string(), tags: tagsSchema })),
+  readings: z.int().min(0),
 });
 export type CopyPage = z.output<typeof copyPageSchema>;
+
+const BYTES_PER_READING = 20;
+
+const columnsOf = ({ index, t, v, length }: Batch) =>
+  [index, t, v].map((one) => Buffer.from(one.buffer, 0, length * one.BYTES_PER_ELEMENT));
+
+/** A line of JSON, and then the batch's columns as they lie in memory, which need no parsing. */
+export function encodePage(
+  page: Omit<z.input<typeof copyPageSchema>, 'series' | 'readings'>,
+  batch: Batch,
+): Buffer[] {
+  const series = batch.series.map(({ metric, tags }) => ({ metric, tags }));
+  const line = JSON.stringify({ ...page, series, readings: batch.length });
+  return [Buffer.from(`${line}\n`), ...columnsOf(batch)];
+}
+
+export function decodePage(body: Buffer): [CopyPage, Batch] {
+  try {
+    let at = body.indexOf('\n') + 1;
+    const page = copyPageSchema.parse(JSON.parse(body.toString('utf8', 0, at)));
+    if (body.length - at !== page.readings * BYTES_PER_READING)
+      throw new Error(`its size does not fit ${page.readings} readings`);
+    const batch = new Batch(page.readings);
+    batch.length = page.readings;
+    for (const { metric, tags } of page.series) batch.addSeries(seriesKey(metric, tags));
+    for (const column of columnsOf(batch)) at += body.copy(column, 0, at);
+    checkReadings(batch);
+    return [page, batch];
+  } catch (error) {
+    const cause =
+      error instanceof z.ZodError ? z.prettifyError(error).slice(0, 500) : messageOf(error);
+    throw new InputError(`The body is not a page of readings: ${cause}`);
+  }
+}
+
+function checkReadings({ series, index, t, v, length }: Batch): void {
+  for (let i = 0; i < length; i++) {
+    const isTime = Number.isInteger(t[i]) && t[i] >= MIN_TIME && t[i] <= MAX_TIME;
+    if (!isTime || !Number.isFinite(v[i]) || index[i] >= series.length)
+      throw new Error(`reading ${i + 1} needs a series, epoch milliseconds and a finite value`);
+  }
+}

@@ -1,6 +1,6 @@
 // The progress of `stillwell migrate`. A page's readings and its position are one commit, so a copy
 // that is killed at any moment neither loses a row nor counts one twice.
-import type { CopyCheck, CopyPage, CopyProgress, CopyRequest, CopyStart } from '#domain';
+import type { CopyCheck, CopyPage, CopyProgress, CopyRequest, CopyStart, Series } from '#domain';
 import { InputError } from '#domain';
 import { packAll } from './blocks/pack.js';
 import type { Database } from './database.js';
@@ -44,18 +44,19 @@ export function beginCopy(
 }
 
 /** Returns the series that the copy was the first to write to. */
-async function noteSeries(tx: Sql, id: number, page: CopyPage, ids: number[], stored: number[]) {
+async function noteSeries(tx: Sql, id: number, { batch, places }: PlacedBatch, stored: Series[]) {
+  const lasts = new Float64Array(places.length);
+  for (let i = 0; i < batch.length; i++) lasts[batch.index[i]] = batch.t[i];
   const rows = await tx.query<{ series_id: number; own: boolean }>(
     `INSERT INTO copied_series (copy_id, series_id, own, last_t)
      SELECT DISTINCT ON (id) $1::int4, id, stored.id IS NULL, last
      FROM unnest($2::int4[], $3::int8[]) n(id, last) LEFT JOIN unnest($4::int4[]) stored(id) USING (id)
      ON CONFLICT (copy_id, series_id) DO UPDATE SET last_t = excluded.last_t RETURNING series_id, own`,
-    [id, ids, page.series.map(({ t }) => t.at(-1)), stored],
+    [id, places.map((place) => place!.id), [...lasts], stored.map((one) => one.id)],
   );
   return new Set(rows.filter(({ own }) => own).map((row) => row.series_id));
 }
 
-/** `placed` holds the page's series, in its order. */
 export async function copyPage(
   staged: StagedImport,
   id: number,
@@ -63,7 +64,7 @@ export async function copyPage(
   placed: PlacedBatch,
 ): Promise<CopyProgress> {
   await staged.add(placed);
-  const { batch, places } = placed;
+  const { batch } = placed;
   const facts = batch.series.map((key) => ({ key, unit: page.unit }));
   return staged.publishAfter(facts, async (tx) => {
     const next = await tx.query(
@@ -77,13 +78,9 @@ export async function copyPage(
       );
     }
     const stored = await staged.storedSeries(tx);
-    const own = await noteSeries(
-      tx,
-      id,
-      page,
-      places.map((place) => place!.id),
-      stored.map((one) => one.id),
-    );
+    const own = await noteSeries(tx, id, placed, stored);
+    const guarded = page.overwrite ? [] : stored.filter((series) => !own.has(series.id));
+    staged.refuseUnits(guarded, facts, 'the mapping', 'tags or another metric');
     const changes = new Changes();
     let repeated = batch.length - staged.readings;
     await staged.findOverlaps(tx, stored, (series, t, before, after) => {

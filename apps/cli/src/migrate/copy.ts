@@ -1,6 +1,7 @@
 // Copies one table: reads it in order of id, sends it a page at a time, and checks the counts.
 import { createHash } from 'node:crypto';
-import { type CopyCheck, type CopyStart, packNumbers } from '#domain';
+import { Readable } from 'node:stream';
+import { type CopyCheck, type CopyStart, encodePage } from '#domain';
 import type { Client } from '../client.js';
 import { count } from '../output.js';
 import type { Cell, OldDatabase } from './database.js';
@@ -42,27 +43,28 @@ export class TableCopy {
     private readonly db: OldDatabase,
     readonly table: TableMapping,
     private readonly maker: PageMaker,
+    private readonly select: string,
   ) {}
 
   /** Finds whatever is wrong with the mapping, and copies nothing yet. */
   static async prepare(db: OldDatabase, table: TableMapping): Promise<TableCopy> {
-    const { columns } = await db.query(`${selectFrom(db, table)} LIMIT 0`);
-    return new TableCopy(
-      db,
-      table,
-      new PageMaker(table, columns[1].kind, await loadIdentities(db, table)),
-    );
+    const time = db.name(table.columns.time);
+    const { kind } = (await db.query(`${selectFrom(db, table, time)} LIMIT 0`)).columns[1];
+    const maker = new PageMaker(table, kind, await loadIdentities(db, table));
+    const quicker = maker.hasDates ? db.inMilliseconds?.(time) : undefined;
+    return new TableCopy(db, table, maker, selectFrom(db, table, quicker ?? time));
   }
 
   /** The series that the first rows make. */
   async preview() {
     const rows = await this.rowsAfter(null);
     this.maker.add(rows);
-    return {
-      rows: rows.length,
-      series: this.maker.take().series,
-      unmapped: this.maker.unmapped,
-    };
+    const { series: keys, index, t, v, length } = this.maker.take().batch;
+    const series = keys.map(({ metric, tags }) => ({ metric, tags, readings: 0, t: 0, v: 0 }));
+    for (let i = 0; i < length; i++) {
+      if (series[index[i]].readings++ === 0) Object.assign(series[index[i]], { t: t[i], v: v[i] });
+    }
+    return { rows: rows.length, series, unmapped: this.maker.unmapped };
   }
 
   async run(
@@ -97,21 +99,10 @@ export class TableCopy {
       rows = await next;
       if (rows.length > 0 && !this.maker.isFull) continue;
 
-      const { series, unmapped } = this.maker.take();
-      const packed = series.map((one) => ({
-        ...one,
-        t: packNumbers(one.t),
-        v: packNumbers(one.v),
-      }));
+      const { batch, unmapped } = this.maker.take();
+      const page = encodePage({ after, lastId, unit, overwrite, unmapped }, batch);
       await sending;
-      sending = client.post(`copies/${start.id}/pages`, {
-        after,
-        lastId,
-        unit,
-        overwrite,
-        unmapped,
-        series: packed,
-      });
+      sending = client.post(`copies/${start.id}/pages`, Readable.from(page));
       sending.catch(() => {});
       after = lastId;
     }
@@ -139,19 +130,17 @@ export class TableCopy {
 
   private async rowsAfter(lastId: string | null): Promise<Cell[][]> {
     const { db, id } = this;
-    const where = lastId === null ? `${id} IS NOT NULL` : `${id} > ${db.literal(lastId)}`;
-    return (
-      await db.query(
-        `${selectFrom(db, this.table)} WHERE ${where} ORDER BY 1 LIMIT ${ROWS_PER_QUERY}`,
-      )
-    ).rows;
+    const where = lastId === null ? `${id} IS NOT NULL` : `${id} > ${db.parameter}`;
+    const sql = `${this.select} WHERE ${where} ORDER BY 1 LIMIT ${ROWS_PER_QUERY}`;
+    return (await db.query(sql, lastId)).rows;
   }
 
   private async countUpTo(lastId: string | null): Promise<number> {
     if (lastId === null) return 0;
     const { db, id } = this;
     const { rows } = await db.query(
-      `SELECT count(*) FROM ${db.name(this.table.table)} WHERE ${id} <= ${db.literal(lastId)} OR ${id} IS NULL`,
+      `SELECT count(*) FROM ${db.name(this.table.table)} WHERE ${id} <= ${db.parameter} OR ${id} IS NULL`,
+      lastId,
     );
     return Number(rows[0][0]);
   }
@@ -175,10 +164,7 @@ export class TableCopy {
   }
 }
 
-function selectFrom(
-  db: OldDatabase,
-  { table, columns: { id, time, value, identity } }: TableMapping,
-): string {
-  const names = [id, time, value, identity].filter((name) => name !== null);
-  return `SELECT ${names.map(db.name).join(', ')} FROM ${db.name(table)}`;
+function selectFrom(db: OldDatabase, { table, columns }: TableMapping, time: string): string {
+  const identity = columns.identity === null ? 'NULL' : db.name(columns.identity);
+  return `SELECT ${db.name(columns.id)}, ${time}, ${db.name(columns.value)}, ${identity} FROM ${db.name(table)}`;
 }

@@ -1,5 +1,6 @@
 // The two kinds of old database, behind one read-only interface.
 import { messageOf } from '#domain';
+import { shortestFloat } from '#formats';
 
 export type Cell = string | number | null;
 
@@ -10,11 +11,13 @@ export interface Result {
 }
 
 export interface OldDatabase {
-  /** Times come as text, and instants in UTC. */
-  query(sql: string): Promise<Result>;
+  /** Times come as text, and instants in UTC. `value` stands for `parameter` in the SQL. */
+  query(sql: string, value?: string | null): Promise<Result>;
+  parameter: string;
+  /** SQL for a date column's milliseconds since 1970, where these are quicker to read than text. */
+  inMilliseconds?(column: string): string;
   /** Quotes a name, which may have a schema before a dot. */
   name(this: void, name: string): string;
-  literal(this: void, text: string): string;
   close(): Promise<void>;
 }
 
@@ -30,7 +33,7 @@ function kindsOf(instant: number[], local: number[], number: number[]): Kinds {
 }
 
 async function openMysql(url: URL): Promise<OldDatabase> {
-  const { createConnection, escape, escapeId, Types: T } = (await import('mysql2/promise')).default;
+  const { createConnection, escapeId, Types: T } = (await import('mysql2/promise')).default;
   const kinds = kindsOf(
     [T.TIMESTAMP],
     [T.DATETIME, T.DATE],
@@ -46,21 +49,24 @@ async function openMysql(url: URL): Promise<OldDatabase> {
   });
   // A lost connection also fails the next query.
   connection.on('error', () => {});
-  // The escapes in literals need the backslash, which some servers are set to ignore.
-  await connection.query(
-    `SET time_zone = '+00:00', sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')`,
-  );
+  await connection.query(`SET time_zone = '+00:00'`);
   await connection.query('SET SESSION TRANSACTION READ ONLY');
   return {
-    async query(sql) {
-      const [rows, fields] = await connection.query(sql);
+    async query(sql, value) {
+      // A prepared statement's numbers come in binary, which halves the work at both ends.
+      const [rows, fields] = await connection.execute(
+        sql,
+        typeof value === 'string' ? [value] : [],
+      );
       const columns = fields.map(({ name, columnType = 0 }) => ({
         name,
         kind: kinds[columnType] ?? 'text',
       }));
       const cells = rows as (Cell | Buffer)[][];
-      // BIT and BINARY columns come as bytes.
       for (const [at, { columnType }] of fields.entries()) {
+        if (columnType === T.FLOAT)
+          for (const row of cells) row[at] &&= shortestFloat(row[at] as number);
+        // BIT and BINARY columns come as bytes.
         if (!Buffer.isBuffer(cells.find((row) => row[at] !== null)?.[at])) continue;
         for (const row of cells) {
           const hex = (row[at] as Buffer | null)?.toString('hex') ?? null;
@@ -70,13 +76,15 @@ async function openMysql(url: URL): Promise<OldDatabase> {
       return { columns, rows: cells as Cell[][] };
     },
     name: (name) => escapeId(name),
-    literal: (text) => escape(text),
+    parameter: '?',
+    inMilliseconds: (column) =>
+      `TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', ${column}) / 1e3`,
     close: async () => connection.destroy(),
   };
 }
 
 async function openPostgres(url: URL): Promise<OldDatabase> {
-  const { Client, escapeIdentifier, escapeLiteral, types } = (await import('pg')).default;
+  const { Client, escapeIdentifier, types } = (await import('pg')).default;
   const T = types.builtins;
   const kinds = kindsOf(
     [T.TIMESTAMPTZ],
@@ -97,8 +105,9 @@ async function openPostgres(url: URL): Promise<OldDatabase> {
     `SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3; SET default_transaction_read_only = on`,
   );
   return {
-    async query(text) {
-      const { rows, fields } = await client.query<Cell[]>({ text, rowMode: 'array' });
+    async query(text, value) {
+      const values = typeof value === 'string' ? [value] : [];
+      const { rows, fields } = await client.query<Cell[]>({ text, values, rowMode: 'array' });
       return {
         columns: fields.map(({ name, dataTypeID }) => ({
           name,
@@ -108,7 +117,7 @@ async function openPostgres(url: URL): Promise<OldDatabase> {
       };
     },
     name: (name) => name.split('.').map(escapeIdentifier).join('.'),
-    literal: escapeLiteral,
+    parameter: '$1',
     close: () => client.end(),
   };
 }

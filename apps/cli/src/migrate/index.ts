@@ -35,14 +35,7 @@ function describe({ table, metric, copied, unmapped, total, mismatch }: TableRep
 }
 
 async function preview(copy: TableCopy, options: CommonOptions): Promise<void> {
-  const { rows, series: all, unmapped } = await copy.preview();
-  const series = all.map(({ metric, tags, t, v }) => ({
-    metric,
-    tags,
-    readings: t.length,
-    t: t[0],
-    v: v[0],
-  }));
+  const { rows, series, unmapped } = await copy.preview();
   const cells = series
     .slice(0, LISTED_SERIES)
     .map((one) => [formatSeries(one), one.readings, time(one.t), one.v]);

@@ -1,12 +1,13 @@
 // Turns rows of (id, time, value, identity) into pages of readings.
-import { type CopyStart, InputError, MAX_TIME, MIN_TIME, type Tags, keyOf, quote } from '#domain';
+import type { CopyStart, SeriesKey } from '#domain';
+import { Batch, InputError, MAX_TIME, MIN_TIME, keyOf, quote, seriesKey } from '#domain';
 import { DECIMAL, Refusal, StampParser, Timeline, Zone, causeOf, parseEpoch } from '#formats';
 import type { Cell, Result } from './database.js';
 import type { TagsOf } from './identities.js';
 import type { TableMapping } from './mapping.js';
 
 /** Large pages make full blocks. These keep one below the limit of a request. */
-const PAGE_ROWS = 250_000;
+const PAGE_ROWS = 500_000;
 const PAGE_SERIES = 20_000;
 const MAX_CAUSES = 50;
 const IDS_PER_CAUSE = 5;
@@ -20,19 +21,20 @@ export interface Unmapped {
 }
 
 interface Sensor {
-  tags: Tags;
+  key: SeriesKey;
   timeline: Timeline;
-  t: number[];
-  v: number[];
+  /** Its place in the last batch that it had a reading in. */
+  index: number;
 }
 
 export class PageMaker {
+  /** Whether the time column has one of the database's own types for dates. */
+  readonly hasDates: boolean;
   private readonly causes = new Map<string, Unmapped>();
   private readonly sensors = new Map<Cell, Sensor | Refusal>();
   private readonly stamps: StampParser;
   private readonly zone?: Zone;
-  private readonly filled: Sensor[] = [];
-  private rows = 0;
+  private batch = new Batch(PAGE_ROWS);
   private unmappedRows = 0;
   private lastTimes = new Map<string, number>();
 
@@ -48,8 +50,8 @@ export class PageMaker {
     if (timeKind === 'number' && !table.timeUnit) {
       throw new Error(`${column} holds numbers; add "timeUnit" to the mapping: s, ms, us or ns`);
     }
-    if (timeKind === 'instant' || timeKind === 'local')
-      this.table = { ...table, timeUnit: undefined };
+    this.hasDates = timeKind === 'instant' || timeKind === 'local';
+    if (this.hasDates) this.table = { ...table, timeUnit: undefined };
     this.zone = timezone === undefined ? undefined : new Zone(timezone);
     this.stamps = new StampParser(table.dateOrder);
   }
@@ -63,35 +65,33 @@ export class PageMaker {
   }
 
   add(rows: Cell[][]): void {
+    const { batch } = this;
     for (const row of rows) {
       try {
-        const sensor = this.sensorOf(row[3] ?? null);
+        const sensor = this.sensorOf(row[3]);
         const t = this.timeOf(row[1], sensor);
         const v = this.valueOf(row[2]);
-        if (sensor.t.push(t) === 1) this.filled.push(sensor);
-        sensor.v.push(v);
+        if (batch.series[sensor.index] !== sensor.key) sensor.index = batch.addSeries(sensor.key);
+        batch.add(sensor.index, t, v);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         this.unmappedRows++;
         this.note(error.cause, String(row[0]));
       }
     }
-    this.rows += rows.length;
   }
 
   get isFull(): boolean {
-    return this.rows >= PAGE_ROWS || this.filled.length >= PAGE_SERIES;
+    const { length, series } = this.batch;
+    return length + this.unmappedRows >= PAGE_ROWS || series.length >= PAGE_SERIES;
   }
 
   /** What was added since the last call. */
   take() {
-    const { metric } = this.table;
-    const series = this.filled
-      .splice(0)
-      .map(({ tags, t, v }) => ({ metric, tags, t: t.splice(0), v: v.splice(0) }));
-    const unmapped = this.unmappedRows;
-    this.rows = this.unmappedRows = 0;
-    return { series, unmapped };
+    const page = { batch: this.batch, unmapped: this.unmappedRows };
+    this.batch = new Batch(PAGE_ROWS);
+    this.unmappedRows = 0;
+    return page;
   }
 
   private note(given: string, id: string): void {
@@ -105,9 +105,9 @@ export class PageMaker {
     let sensor = this.sensors.get(identity);
     if (!sensor) {
       const tags = this.tagsOf(String(identity ?? ''));
-      const last = tags && this.lastTimes.get(keyOf({ metric: this.table.metric, tags }));
-      sensor = tags
-        ? { tags, timeline: new Timeline(false, last), t: [], v: [] }
+      const key = tags && seriesKey(this.table.metric, tags);
+      sensor = key
+        ? { key, timeline: new Timeline(false, this.lastTimes.get(keyOf(key))), index: 0 }
         : new Refusal(
             identity === null
               ? 'the identity is NULL'
@@ -130,15 +130,17 @@ export class PageMaker {
   }
 
   private timeOf(cell: Cell, { timeline }: Sensor): number {
-    if (cell === null) throw new Refusal('the time is NULL');
     const { stamps, table } = this;
-    const text = String(cell);
-    let [wall, offset] = [NaN, 0];
-    if (table.timeUnit)
-      [wall, offset] = [parseEpoch(text, table.timeUnit), table.timeUnit === 'excel' ? NaN : 0];
-    else if (this.parse(text)) ({ wall, offset } = stamps);
+    if (cell === null) throw new Refusal('the time is NULL, or a date such as 0000-00-00');
+    let wall = NaN;
+    let offset = NaN;
+    if (this.hasDates && typeof cell === 'number') wall = Math.floor(cell);
+    else if (table.timeUnit) {
+      wall = parseEpoch(String(cell), table.timeUnit);
+      if (table.timeUnit !== 'excel') offset = 0;
+    } else if (this.parse(String(cell))) ({ wall, offset } = stamps);
     if (!(wall >= MIN_TIME && wall <= MAX_TIME))
-      throw new Refusal(`${quote(text)} is not a time in the years 1 to 9999`);
+      throw new Refusal(`${quote(String(cell))} is not a time in the years 1 to 9999`);
     if (!Number.isNaN(offset)) return wall - offset;
     if (!this.zone) throw new Error(`column ${quote(table.columns.time)} ${NO_ZONE}`);
     try {

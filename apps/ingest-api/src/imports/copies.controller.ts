@@ -1,43 +1,19 @@
 import { Body, Controller, Param, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import type { CopyCheck, CopyPage, CopyProgress, CopyRequest, CopyStart } from '#domain';
+import type { CopyCheck, CopyProgress, CopyRequest, CopyStart } from '#domain';
 import {
-  Batch,
-  InputError,
   LIMITS,
   copyCheckSchema,
-  copyPageSchema,
   copyProgressSchema,
   copyRequestSchema,
   copyStartSchema,
+  decodePage,
   idSchema,
-  messageOf,
-  seriesKey,
 } from '#domain';
 import { Database, beginCopy, checkCopy, copyPage } from '#storage';
 import { readBody } from '../http/body.js';
 import { Route, found } from '../http/route.js';
 import { Importer } from './importer.js';
-
-function parsePage(body: Buffer): CopyPage {
-  try {
-    return copyPageSchema.parse(JSON.parse(body.toString()));
-  } catch (error) {
-    const cause =
-      error instanceof z.ZodError ? z.prettifyError(error).slice(0, 500) : messageOf(error);
-    throw new InputError(`The body is not a page of readings: ${cause}`);
-  }
-}
-
-function toBatch({ series }: CopyPage): Batch {
-  const batch = new Batch(series.reduce((count, { t }) => count + t.length, 0));
-  for (const { metric, tags, t, v } of series) {
-    const index = batch.addSeries(seriesKey(metric, tags));
-    for (let i = 0; i < t.length; i++) batch.add(index, t[i], v[i]);
-  }
-  return batch;
-}
 
 /** The server's side of `stillwell migrate`. */
 @Controller('api/v1/copies')
@@ -59,7 +35,7 @@ export class CopiesController {
   @Post(':id/pages')
   @Route("Store a table's next rows", {
     access: 'write',
-    rawBody: 'application/json',
+    rawBody: 'application/octet-stream',
     answer: copyProgressSchema,
   })
   add(
@@ -68,8 +44,8 @@ export class CopiesController {
   ): Promise<CopyProgress> {
     const { importer } = this;
     return importer.inTurn(async () => {
-      const page = parsePage(await readBody(request, LIMITS.writeBytes));
-      const placed = await importer.place(toBatch(page));
+      const [page, batch] = decodePage(await readBody(request, LIMITS.writeBytes));
+      const placed = await importer.place(batch);
       return importer.staging((staged) => copyPage(staged, id, page, placed));
     });
   }

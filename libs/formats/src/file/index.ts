@@ -16,6 +16,7 @@ import { FileText } from './text.js';
 
 export { readDataTable } from './data-table.js';
 export { type Sheet, sheetsOf } from './kinds/sheets.js';
+export { shortestFloat } from './numbers.js';
 export { parseEpoch } from './time/epochs.js';
 export { StampParser } from './time/stamps.js';
 export { Timeline } from './time/timeline.js';

@@ -41,6 +41,15 @@ export function parseNumber(text: string, mark: DecimalMark): number {
   return start === 1 ? -size : size;
 }
 
+/** The decimal that a 32-bit float was stored from: 0.1, not 0.10000000149011612. */
+export function shortestFloat(float: number): number {
+  for (const scale of POWERS_OF_TEN) {
+    const decimal = Math.round(float * scale) / scale;
+    if (Math.fround(decimal) === float) return decimal;
+  }
+  return float;
+}
+
 export function isNumber(text: string): boolean {
   return !Number.isNaN(parseNumber(text, 'point')) || !Number.isNaN(parseNumber(text, 'comma'));
 }

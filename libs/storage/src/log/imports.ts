@@ -146,21 +146,26 @@ export class StagedImport {
     }
   }
 
-  private async refuseChanges(
-    db: Sql,
-    stored: StoredSeries[],
-    facts: SeriesFacts[],
-  ): Promise<void> {
+  /** `apart` says how to keep two series apart. */
+  refuseUnits(stored: StoredSeries[], facts: SeriesFacts[], giver: string, apart: string): void {
     const units = new Map(facts.map(({ key, unit }) => [this.spans.get(key.key)?.id, unit]));
     for (const series of stored) {
       const unit = units.get(series.id);
       if (!unit || !series.storedUnit || isSameUnit(unit, series.storedUnit)) continue;
       throw new InputError(
-        `${formatSeries(series)} is stored in ${quote(series.storedUnit)}, but this file gives it in ${quote(unit)}. ` +
-          'Keep them apart with --tag or --rename. If both mean the same, give --overwrite.',
+        `${formatSeries(series)} is stored in ${quote(series.storedUnit)}, but ${giver} gives it in ${quote(unit)}. ` +
+          `Keep them apart with ${apart}. If both mean the same, give --overwrite.`,
         'conflict',
       );
     }
+  }
+
+  private async refuseChanges(
+    db: Sql,
+    stored: StoredSeries[],
+    facts: SeriesFacts[],
+  ): Promise<void> {
+    this.refuseUnits(stored, facts, 'this file', '--tag or --rename');
     const changes = new Changes();
     await this.findOverlaps(db, stored, changes.note, () => changes.isFull);
     changes.refuseAny('file', '--tag station=NAME');
