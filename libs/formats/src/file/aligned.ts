@@ -65,9 +65,12 @@ function cellsOf(line: string, spans: Span[]): string[] {
   const texts = line.match(WORD) ?? [];
   if (spans.length === 0 || (isData && texts.length >= spans.length)) return texts;
   const words = wordsOf(line);
+  const isFlushRight = spans.every((span) => words.some((word) => word.end === span.end));
   let at = 0;
+  const isPast = (word: Word) =>
+    isFlushRight ? word.end > spans[at].end : gap(word, spans[at + 1]) < gap(word, spans[at]);
   const places = words.map((word) => {
-    while (at + 1 < spans.length && gap(word, spans[at + 1]) < gap(word, spans[at])) at++;
+    while (at + 1 < spans.length && isPast(word)) at++;
     return at;
   });
   const overlaps = words.map((word, i) => gap(word, spans[places[i]]) < 0);

@@ -43,6 +43,13 @@ USGS|01000003|2023-11-05|4.5|A
     });
   });
 
+  it('reads dates, times and zones under other names', async () => {
+    const levels = tabbed(
+      'site_no|lev_dt|lev_tm|lev_tz_cd|lev_va\n15s|10d|5d|5s|12s\n0434|2024-01-31|02:00|PST|28.3\n',
+    );
+    expect((await read(levels)).readings).toEqual({ 'lev_va{site_no=0434}': [`${A}=28.3`] });
+  });
+
   it('needs a zone for daily values', async () => {
     expect(await refusal(file)).toMatch(/line 18, .*--timezone/);
   });

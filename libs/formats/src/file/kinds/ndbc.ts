@@ -16,7 +16,7 @@ export const NDBC: Kind = {
   name: 'ndbc',
   // Others have such time columns too, but neither the units row nor these names.
   recognises: (head) =>
-    /^\s*(#YY\W+MM\W+DD\W+hh\b.*\n\s*#yr|#?YY(YY)?\W+MM\W+DD\W+hh(\W+mm)?\W+(WD|WDIR)\b)/m.test(
+    /^\s*(#YY\W+MM\W+DD\W+hh(mm)?\b.*\n\s*#yr|#?YY(YY)?\W+MM\W+DD\W+hh(\W+mm)?\W+(WD|WDIR)\b)/m.test(
       head.slice(0, 2000),
     ),
   async read(text, options, output) {

@@ -29,11 +29,14 @@ export const RDB: Kind = {
       );
       output.note(`Column ${quote(column)} is ${quote(parts[0])}.`);
     };
+    const source = await findRows(text, options);
+    const types = source.head.findIndex(({ cells }) => TYPES.test(cells.join('\t')));
     const dialect = {
+      header: source.head[types - 1],
       missingIn: () => NO_VALUE,
       onComment,
       unitOf: (column: string) => units.get(column),
     };
-    await readTable(await findRows(text, options), dialect, options, output);
+    await readTable(source, dialect, options, output);
   },
 };

@@ -15,7 +15,7 @@ export const TOA5: Kind = {
     output.note(
       `The file names its station ${quote(clean(cells[1]))} and its table ${quote(clean(cells[7]))}.`,
     );
-    const header = rows.find((row) => clean(row.cells[0]).toUpperCase() === 'TIMESTAMP');
+    const header = rows.find((row) => /^(timestamp|tmstamp)$/i.test(clean(row.cells[0])));
     const dialect = { header, hasUnitsRow: true, missingIn: () => ['INF', '+INF', '-INF'] };
     await readTable(source, dialect, options, output);
   },

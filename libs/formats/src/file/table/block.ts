@@ -4,7 +4,13 @@ import { nameOf } from '../names.js';
 import type { FileSeries, Output } from '../output.js';
 import { listOf, located, placeOf } from '../refusals.js';
 import { clean, filledCells, type Row } from '../rows.js';
-import { type Columns, type TableSettings, type Value, assignColumns } from './columns.js';
+import {
+  type Columns,
+  type TableSettings,
+  type Value,
+  VALUE_NAME,
+  assignColumns,
+} from './columns.js';
 import { Labels, twoSources } from './labels.js';
 import type { Layout } from './layout.js';
 import type { Source, Sources } from './sources.js';
@@ -36,6 +42,8 @@ export class Block {
   private readonly byKey = new Map<string, Entry>();
   private last?: Entry;
   private readonly row: Float64Array;
+  /** The fewest cells in a whole row, which may end in a spare separator. */
+  private readonly usualWidth: number;
   private shortRows = 0;
   private firstShortLine = 0;
 
@@ -54,6 +62,8 @@ export class Block {
       columns.allTags,
     ].filter((at) => at !== undefined);
     this.row = new Float64Array(columns.values.length);
+    const widths = layout.sample.map(({ cells }) => cells.length);
+    this.usualWidth = Math.min(...widths.filter((width) => width >= columns.names.length));
   }
 
   /** A row with no time is no data row, and is left to the caller. */
@@ -113,6 +123,15 @@ export class Block {
       'Columns with no readings',
       unfilled.filter(({ isText }) => !isText),
     );
+    if (
+      series === undefined &&
+      values.some(({ isMain, column }) => isMain && VALUE_NAME.test(column.name)) &&
+      unfilled.some(({ isText }) => isText)
+    ) {
+      output.note(
+        'If a column of text tells sensors apart, give it as --series-column or --tag-columns.',
+      );
+    }
     note('Columns read as tags', tags);
     if (series !== undefined && allTags === undefined)
       note('Metrics are named by the column', [{ name: names[series] }]);
@@ -157,7 +176,17 @@ export class Block {
       this.shortRows++;
       this.firstShortLine ||= line;
     }
+    // 1,033.5 without quotes moves later cells along, unseen if the last of them are empty.
+    const split =
+      this.settings.separator === ',' &&
+      cells.length > this.usualWidth &&
+      /(?<=,)-?[1-9]\d{0,2},\d{3}(\.\d+)?(?=,)/.exec(cells.join());
     const [extra] = filledCells(cells.slice(width));
+    if (extra === undefined && split) {
+      throw new Refusal(
+        `the row has a cell too many, so ${quote(split[0])} may be one number; if so, put it in quotes`,
+      );
+    }
     if (extra === undefined) return;
     throw new Refusal(
       `${quote(extra)} lies beyond the header's ${width} columns; name its column, or quote ` +

@@ -51,12 +51,12 @@ const TAG_NAME =
   /^(station|site|host|hostname|instance|room|device|sensor|location|node|logger|series)([ _-]?(id|no|code|number))?$/i;
 const ID_NAME =
   /(?<![A-Za-z])(id|ID)$|[a-z_]I[dD]$|^Id$|[Ss]erial|^([Ww]ell|[Pp]robe|[Cc]hannel|[Mm]eter)$/;
-const ROW_NUMBER_NAME = /^(|#|RECORD|Unnamed: 0)$/i;
-const VALUE_NAME = /^_?(value|val|reading|result|wert|valeur|valor)$/i;
+const ROW_NUMBER_NAME = /^(|#|Line ?#|Anz\.|N\.?[º°]|RECORD|RECNBR|Unnamed: 0)$/i;
+export const VALUE_NAME = /^_?(value|val|reading|result|wert|valeur|valor)$/i;
 const SERIES_NAMES = [
   /^_?(metric|variable|parameter|field)([ _]?name)?$/i,
   /^_?(series|measurement)([ _]?name)?$/i,
-  /^(name|sensor|channel)$/i,
+  /^(name|sensor|channel|topic|entity_id)$/i,
 ];
 const FLAGS_NAME =
   /^(?:(?:f|q|qc|qf|flag)_(.+)|(.*?)[_ .-]?(?:cd|qual|qualifiers?|flags?|qc|qf))$/i;
@@ -123,7 +123,10 @@ export function assignColumns(
     ({ name }) => !tagColumns?.includes(name) && !options.skipColumns?.includes(name),
   );
 
-  const valueLike = all.filter(({ name }) => VALUE_NAME.test(name));
+  // Home Assistant calls its values `state`, which elsewhere is one column among many.
+  const valueLike = all.filter(
+    ({ name }) => VALUE_NAME.test(name) || (name === 'state' && names.includes('entity_id')),
+  );
   const named = valueLike.find(({ texts }) => texts.some(isNumber)) ?? valueLike.at(0);
   const series = seriesColumn
     ? all.find(({ name }) => name === seriesColumn)

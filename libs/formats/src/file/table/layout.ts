@@ -18,7 +18,7 @@ export interface Layout {
 const ROWS_SEARCHED = 2000;
 const MAX_SUBHEADINGS = 4;
 const TIME_WORD =
-  /(?<![a-z])(date|time|datetime|timestamp|unixtime|epoch|datum|zeit|uhrzeit|zeitstempel|fecha|hora|heure|tijd|tid)(?![a-z])/;
+  /(?<![a-z])(date|time|datetime|timestamp|tmstamp|unixtime|epoch|datum|zeit|uhrzeit|zeitstempel|fecha|hora|heure|tijd|tid)(?![a-z])/;
 export const YEAR_NAME = /^(#?yy(yy)?|year|yr|jahr)$/i;
 
 export function isTimeName(name: string): boolean {

@@ -11,7 +11,7 @@ import type { Dialect } from './dialect.js';
 import { findLayout, isComment, isTimeName, isUnits, layoutBelow, type Layout } from './layout.js';
 import { Sources } from './sources.js';
 import { findTimeColumns } from './time-columns.js';
-import { Times, findDateOrder } from './times.js';
+import { Times, findDateOrder, statedOrder } from './times.js';
 
 /** How many title rows may stand above a header in the middle of a file. */
 const MAX_TITLE_ROWS = 60;
@@ -38,6 +38,7 @@ class TableReader {
   constructor(
     layout: Layout,
     private readonly order: DateOrder | undefined,
+    private readonly firstStated: DateOrder | undefined,
     private readonly settings: TableSettings,
     private readonly output: Output,
   ) {
@@ -153,7 +154,16 @@ class TableReader {
     const names = columnNames(layout.header);
     for (const name of names) this.names.add(name);
     const time = findTimeColumns(names, layout, settings.options);
-    const times = new Times(time, this.order, layout, settings.options, output);
+    const stated = statedOrder(layout, time);
+    // What the first header states has been held against the dates.
+    const isNew = !settings.options.dateOrder && stated !== this.firstStated;
+    const times = new Times(
+      time,
+      (isNew && stated) || this.order,
+      layout,
+      settings.options,
+      output,
+    );
     this.lastHeading = (layout.subheadings.at(-1) ?? layout.header).line;
     return new Block(layout, times, this.sources, settings, output);
   }
@@ -195,7 +205,13 @@ export async function readTable(
   const time = findTimeColumns(columnNames(layout.header), layout, options);
   const order = options.dateOrder ?? (await findDateOrder(source, layout, time));
   const { separator } = source;
-  const reader = new TableReader(layout, order, { separator, dialect, options }, output);
+  const reader = new TableReader(
+    layout,
+    order,
+    statedOrder(layout, time),
+    { separator, dialect, options },
+    output,
+  );
   // A misspelt name is refused now; one that may belong to a later header, at the end.
   const cells = new Set(source.head.flatMap((row) => filledCells(row.cells)));
   reader.checkNames((name) => !cells.has(name.replace(/ \(\d+\)$/, '')));

@@ -38,6 +38,11 @@ describe('tables', () => {
       'Time, GMT -0400,°C\n2024-01-31 06:00,1.5\n2024-01-31 06:15,-2\n',
     ],
     ['French times', 'Date Heure;°C\n31/01/2024 10h00min00s;1,5\n31/01/2024 10h15min00s;-2\n'],
+    ['Spanish times', 'Fecha;°C\n31/01/2024 10:00:00 a. m.;1,5\n31/01/2024 10:15:00 a. m.;-2\n'],
+    [
+      'dates that rule out the order in their header',
+      'Date (MM/DD/YYYY);Time;°C\n31.01.2024;10:00;1,5\nDate (MM/DD/YYYY);Time;x;°C\n31.01.2024;10:15;;-2\n',
+    ],
     ['gzip', gzipSync(plain)],
     ['row numbers', `#,time,°C\n1,${A},1.5\n2,${B},-2\n`],
     ['spaces', `time °C\n${A} 1.5\n${B} -2\n`],
@@ -107,6 +112,30 @@ describe('tables', () => {
         pH: [`${B}=7.1`],
         Sal: [`${B}=0.5`],
       },
+    ],
+    [
+      'names that are flush right, one space apart',
+      `               Time  Temp DO Conc\n${A} 23.42    8.00`,
+      {},
+      { Temp: [`${A}=23.42`], 'DO Conc': [`${A}=8`] },
+    ],
+    [
+      'hours under a zone',
+      'DATE (MM/DD/YYYY),HOUR-MST,a\n1/31/2024,3,1',
+      { timezone: '-07:00' },
+      { a: [`${A}=1`] },
+    ],
+    [
+      "Home Assistant's history",
+      `entity_id,state,last_changed\np,1,${A}\nq,2,${B}`,
+      {},
+      { p: [`${A}=1`], q: [`${B}=2`] },
+    ],
+    [
+      'no row that an unquoted thousands mark has shifted',
+      `t,lux,event\n${minute(0)},1,033.5,\n${A},400,\n${B},500,`,
+      {},
+      { lux: [`${A}=400`, `${B}=500`] },
     ],
     [
       'fractions of a second',

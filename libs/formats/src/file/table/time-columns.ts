@@ -26,12 +26,12 @@ interface Column {
   texts: string[];
 }
 
-const ZONE_NAME = /^(tz|tz_cd|time[ _]?zone|zone|utc[ _]?offset)$/i;
+const ZONE_NAME = /^(tz|\w*tz_cd|time[ _]?zone|zone|utc[ _]?offset)$/i;
 const CLOCK_NAME = /^(time|hour|hr|hh|hhmm|hour_?minute|uhrzeit|zeit|heure|hora)\s*($|[[(])/i;
 const MONTH_NAME = /^(month|mon?|mm|monat)$/i;
 const DAY_NAME = /^(day|dd|dy|tag)$/i;
 const DAY_OF_YEAR_NAME = /^(doy|j?day|(julian[ _]?day|day[ _]?of[ _]?year))$/i;
-const HOUR_NAME = /^(hour|hr|hh|stunde)\s*($|[[(])/i;
+const HOUR_NAME = /^(hour|hr|hh|stunde)\s*($|[[(]|-[a-z]st$)/i;
 const SMALLER_NAMES = [/^(minute|min|mm|mn)$/i, /^(second|sec|ss)$/i];
 const MIDNIGHT = /[T ]0?0:00(:00(\.0+)?)?$| 12:00(:00)? AM$/i;
 
@@ -94,7 +94,9 @@ function dateInParts(columns: Column[]): TimeColumns | undefined {
 function findClock(columns: Column[], datesRepeat: boolean): TimeColumns | undefined {
   const clocks = columns.filter(({ texts }) => largely(texts, isClock));
   const isNamed = ({ name }: Column) =>
-    CLOCK_NAME.test(name) || /time\W*($|\(|gmt|utc)|^column \d/i.test(name) || zoneInHeading(name);
+    CLOCK_NAME.test(name) ||
+    /time\W*($|\(|gmt|utc)|_tm$|^column \d/i.test(name) ||
+    zoneInHeading(name);
   // In a table of one row a day, a column such as `Sunrise` is a reading.
   const clock =
     clocks.find(({ name }) => CLOCK_NAME.test(name)) ??

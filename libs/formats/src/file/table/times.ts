@@ -18,14 +18,16 @@ function headings({ header, subheadings }: Layout, { positions }: TimeColumns): 
   return [header, ...subheadings].flatMap((row) => positions.map((at) => row.cells[at])).join(' ');
 }
 
+export const statedOrder = (layout: Layout, time: TimeColumns) => orderIn(headings(layout, time));
+
 /** Looks ahead through the file for as long as its dates leave the order open. */
 export async function findDateOrder(
   source: RowSource,
   layout: Layout,
   time: TimeColumns,
 ): Promise<DateOrder | undefined> {
-  const stated = orderIn(headings(layout, time));
-  if (stated || time.unit) return stated;
+  const stated = statedOrder(layout, time);
+  if (time.unit) return undefined;
   const survey = new OrderSurvey();
   for await (const rows of source.peek()) {
     for (const { line, cells } of rows) {
@@ -36,7 +38,8 @@ export async function findDateOrder(
     const inData = (rows.at(-1)?.line ?? 0) >= layout.sample[0].line;
     if (inData && (!survey.open || survey.order)) break;
   }
-  return survey.order;
+  // Some programs write dates as the computer's locale does, below a heading that never changes.
+  return stated && survey.allows(stated) ? stated : survey.order;
 }
 
 /** The zone for times that carry none: one in the time column's heading, or --timezone. */
@@ -63,12 +66,11 @@ export class Times {
 
   constructor(
     readonly columns: TimeColumns,
-    usualOrder: DateOrder | undefined,
+    order: DateOrder | undefined,
     layout: Layout,
     options: ImportOptions,
     output: Output,
   ) {
-    const order = options.dateOrder ?? orderIn(headings(layout, columns)) ?? usualOrder;
     this.stamps = new StampParser(order);
     this.zone = chooseZone(headings(layout, columns), options.timezone, output);
     this.unitIsInferred = options.timeUnit === undefined;

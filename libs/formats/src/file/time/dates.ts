@@ -77,6 +77,10 @@ export class OrderSurvey {
     return this.previous !== '' && this.possible.length > 1;
   }
 
+  allows(order: DateOrder): boolean {
+    return this.possible.includes(order);
+  }
+
   get order(): DateOrder | undefined {
     if (this.possible.length === 1) return this.possible[0];
     // Nearly every 31/01/24 is also a valid year-first date, but days change faster than years.

@@ -4,7 +4,7 @@ import { DATE_ORDERS, DATE_PATTERN, monthNamed, needsOrder, parseDate } from './
 import type { DateOrder } from './dates.js';
 import { parseOffset } from './zone.js';
 
-const CLOCK = String.raw`(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]\.?m))(?:\s?([ap])\.?m\.?)?`;
+const CLOCK = String.raw`(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]\.?m))(?:\s?([ap])(?:\.\s?)?m\.?)?`;
 const WEEKDAY = String.raw`(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?`;
 const ZONE = String.raw`(?: ?((?:utc|gmt)? ?[+-]\d[\d:]{0,4}|[a-z]{1,5}))?`;
 const STAMP = new RegExp(`^${WEEKDAY}(${DATE_PATTERN})(?:(?:[T_]|,?\\s+)${CLOCK}${ZONE})?$`, 'i');

@@ -6,7 +6,8 @@ import { DAY, HOUR, InputError, MINUTE, quote } from '#domain';
 const ABBREVIATIONS = new Map(Object.entries({
   Z: 0, UTC: 0, GMT: 0, CET: 1, CEST: 2, MEZ: 1, MESZ: 2, EET: 2, EEST: 3, JST: 9,
   EST: -5, EDT: -4, CST: -6, CDT: -5, MST: -7, MDT: -6, PST: -8, PDT: -7,
-  AST: -4, ADT: -3, AWST: 8, CHST: 10,
+  AST: -4, ADT: -3, NST: -3.5, NDT: -2.5, AWST: 8, ACST: 9.5, ACDT: 10.5, CHST: 10,
+  BST: 1, WET: 0, WEST: 1, SAST: 2, HKT: 8, SGT: 8, KST: 9,
   AKST: -9, AKDT: -8, HST: -10, AEST: 10, AEDT: 11, NZST: 12, NZDT: 13,
 }));
 
