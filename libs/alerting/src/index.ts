@@ -8,3 +8,4 @@ export type { Part } from './timestamps.js';
 export { WARM_UP_READINGS } from './warm-up.js';
 export { WATCH_STATE_VERSION, type WatchState } from './watch-state.js';
 export { Watch } from './watch.js';
+export { isErrorCode } from './evidence/health.js';

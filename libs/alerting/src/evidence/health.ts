@@ -16,6 +16,10 @@ const TWIN_READINGS = 12;
 
 export type Findings = Partial<Record<Check, string>>;
 
+/** A series that really wanders near a code, such as a power flow, passes through it in small steps. */
+export const isErrorCode = (value: number, previous: number) =>
+  COMMON_SENTINELS.has(value) && !(previous < value / 2);
+
 /** Why a reading is no measurement at all, if it is none. Such a reading is never learned or alerted on. */
 export function nonMeasurement(
   member: Member,
@@ -23,9 +27,7 @@ export function nonMeasurement(
   previous = back(profileOf(member).values),
 ): Findings | undefined {
   const { sensor } = member;
-  // A series that really wanders near a code, such as a power flow, passes through it in small steps.
-  const isCode = COMMON_SENTINELS.has(value) && !(previous < value / 2);
-  if (isCode || sensor.sentinels?.includes(value))
+  if (isErrorCode(value, previous) || sensor.sentinels?.includes(value))
     return { sentinel: `reported ${value}, a logger's code for no reading` };
   const { min = -Infinity, max = Infinity } = sensor.possible ?? {};
   if (value >= min && value <= max) return undefined;
