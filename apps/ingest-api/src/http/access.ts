@@ -12,12 +12,11 @@ export function presentedToken({
   routeOptions,
 }: FastifyRequest): string | undefined {
   const [, scheme, credentials] = /^(\w+) +(.+)$/.exec(headers.authorization ?? '') ?? [];
+  const isInflux = routeOptions.config.protocol?.startsWith('influx');
   if (scheme?.toLowerCase() === 'bearer') return credentials;
   // Influx 2 clients that expect a 1.8 server send `user:password`.
   if (scheme?.toLowerCase() === 'token')
-    return routeOptions.config.protocol === 'influx2'
-      ? credentials.replace(/^[^:]*:/, '')
-      : credentials;
+    return isInflux ? credentials.replace(/^[^:]*:/, '') : credentials;
   if (scheme?.toLowerCase() === 'basic') {
     // Browsers resend a remembered password whichever site asks, so only our own pages may use it.
     const site = headers['sec-fetch-site'];
@@ -33,7 +32,7 @@ export function presentedToken({
   }
   // Influx 1 clients can send their password only in the query.
   const { p } = query as { p?: unknown };
-  return routeOptions.config.protocol === 'influx1' && typeof p === 'string' ? p : undefined;
+  return isInflux && typeof p === 'string' ? p : undefined;
 }
 
 export function checkAccess(tokens: Tokens) {

@@ -71,6 +71,8 @@ export async function createServer(
   const check = checkAccess(app.get(Tokens));
 
   fastify.addHook('onRequest', (request, reply, next) => {
+    // Fastify refuses a malformed type, and InfluxDB 1's Go client sends an empty one.
+    if (!request.headers['content-type']?.includes('/')) delete request.headers['content-type'];
     check(request, reply).then(
       () => next(),
       (error: unknown) => errors.send(error, request, reply),
