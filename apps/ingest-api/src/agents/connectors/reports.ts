@@ -31,7 +31,9 @@ export class ConnectorReports implements OnApplicationShutdown {
   }
 
   private async save(): Promise<void> {
-    for (const [id, news] of Array.from(this.unsaved)) {
+    for (const id of Array.from(this.unsaved.keys())) {
+      // Taken only now, as it may have grown while the one before was saved.
+      const news = this.unsaved.get(id)!;
       this.unsaved.delete(id);
       await reportConnector(this.db, id, news).catch((error: unknown) => {
         this.add(id, news);
