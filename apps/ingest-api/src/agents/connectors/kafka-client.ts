@@ -64,7 +64,8 @@ export function createConsumer(settings: ConnectorOf<'kafka-in'>): Consumer {
     // After a crash, the next process can join only once the old one's session has ended.
     sessionTimeout: 15 * SECOND,
     maxWaitTimeInMs: SECOND,
-    maxBytes: 4 * 2 ** 20,
+    // Counted compressed: this can be 100,000 records, each of which becomes several objects.
+    maxBytes: 2 ** 19,
     retry: RETRY,
   });
   return {
