@@ -92,6 +92,13 @@ describe('forecast', () => {
     expect(summary.fits).toMatchObject([{ seasonMs: 24 * HOUR, readings: 180, rejected: 20 }]);
   });
 
+  it("does not take a logger's error codes for a new level", async () => {
+    const values = made(200, (i) => (i < 194 ? 10 + wave(i) : -9999));
+    const { rows, summary } = await runInMemory({ kind: 'forecast', horizon: 2 }, [hourly(values)]);
+    expect(rows.map((row) => row.v)).toEqual(near([200, 201].map((i) => 10 + wave(i))));
+    expect(summary.fits).toMatchObject([{ readings: 200, outliers: 6 }]);
+  });
+
   it('skips a series with too few readings, and fails when all have', async () => {
     const short = hourly([1, 2], { metric: 'b' });
     const { rows, summary } = await runInMemory({ kind: 'forecast', horizon: '2h' }, [

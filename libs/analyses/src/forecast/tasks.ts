@@ -7,12 +7,14 @@ import {
   forecast,
   movingAverage,
 } from '#algorithms';
+import { isErrorCode } from '#alerting';
 import {
   type DecomposeFit,
   type DecomposeRequest,
   type ForecastFit,
   type ForecastRequest,
   MAX_TIME,
+  type Readings,
   type SmoothRequest,
   decomposeRowSchema,
   durationMs,
@@ -30,6 +32,19 @@ const DEFAULT_ALPHA = 0.3;
 const unfitSeason = (season: string) =>
   `does not show a season of ${season}: that takes one and a half seasons, with two readings in each`;
 
+/** A run of codes such as -9999 that lasts to the end would otherwise pass for a new level. */
+function withoutErrorCodes({ t, v }: Readings): Readings {
+  let previous = NaN;
+  const kept = Uint8Array.from(v, (value) => {
+    if (isErrorCode(value, previous)) return 0;
+    previous = value;
+    return 1;
+  });
+  return kept.includes(0)
+    ? { t: t.filter((_, i) => kept[i]), v: v.filter((_, i) => kept[i]) }
+    : { t, v };
+}
+
 export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
   columns: Object.keys(forecastRowSchema.shape),
   ahead: {
@@ -38,9 +53,11 @@ export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
   },
   fit({ horizon, season }, readings, raw) {
     const count = readings.t.length;
-    if (count < MIN_FORECAST_READINGS) return tooFew(count, MIN_FORECAST_READINGS);
+    const measured = withoutErrorCodes(readings);
+    if (measured.t.length < MIN_FORECAST_READINGS)
+      return tooFew(measured.t.length, MIN_FORECAST_READINGS);
     const made = forecast(
-      readings,
+      measured,
       typeof horizon === 'number' ? { steps: horizon } : { ms: durationMs(horizon) },
       {
         after: raw.t.at(-1),
@@ -52,9 +69,10 @@ export const forecastTask: SeriesTask<ForecastRequest, ForecastFit> = {
       return `${unfitSeason(season)}, and a horizon of at most 400 seasons`;
     if (!(made.t.at(-1)! <= MAX_TIME)) return 'would be forecast past the year 9999';
     const { t, v, lower, upper, ...how } = made;
+    const outliers = made.outliers + count - measured.t.length;
     return {
       columns: { t, v, lower, upper },
-      fit: { ...how, readings: count, rejected: raw.t.length - count },
+      fit: { ...how, outliers, readings: count, rejected: raw.t.length - count },
     };
   },
 };
