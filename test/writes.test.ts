@@ -112,6 +112,21 @@ describe('Influx clients', () => {
     expect((await post('/write', lines)).status).toBe(204);
   });
 
+  it('may send an empty content type, as the Go client does', async () => {
+    expect((await post('/write', 'go value=1', { 'content-type': '' })).status).toBe(204);
+  });
+
+  it.each(['/write', '/api/v2/write'])(
+    'may sign in to %s in the manner of either version',
+    async (path) => {
+      const { token } = api.server;
+      const headers = { authorization: `Token user:${token}` };
+      expect((await post(path, 'either value=1', headers)).status).toBe(204);
+      const options = { body: 'either value=1', token: null };
+      expect((await api.send('POST', `${path}?u=user&p=${token}`, options)).status).toBe(204);
+    },
+  );
+
   it('have their probes answered', async () => {
     for (const method of ['GET', 'HEAD']) {
       const { status, headers } = await api.send(method, '/ping', { token: null });
