@@ -123,13 +123,31 @@ export class SeriesRegistry {
 
 export const SERIES_COLUMNS = 'id, partition, metric, tags, source, unit';
 
-/** In the order of their keys, which is the same in every store. */
-export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
-  const { rows, values } = selected(selection);
-  const found = await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM ${rows}`, values);
+async function inKeyOrder(found: Series[]): Promise<Series[]> {
   const keyed: { series: Series; key: string }[] = [];
   await new Pacer().forEach(found, (series) => keyed.push({ series, key: keyOf(series) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ series }) => series);
+}
+
+/** In the order of their keys, which is the same in every store. */
+export async function findSeries(db: Sql, selection: Selection): Promise<Series[]> {
+  const { rows, values } = selected(selection);
+  return inKeyOrder(await db.query<Series>(`SELECT ${SERIES_COLUMNS} FROM ${rows}`, values));
+}
+
+/** As `findSeries`, but more than `limit` are only counted. */
+export async function findFewSeries(
+  db: Sql,
+  selection: Selection,
+  limit: number,
+): Promise<{ total: number; series?: Series[] }> {
+  const { rows, values } = selected(selection);
+  const found = await db.query<Series & { total: number }>(
+    `SELECT ${SERIES_COLUMNS}, count(*) OVER () AS total FROM ${rows} LIMIT $4`,
+    [...values, limit],
+  );
+  const total = found[0]?.total ?? 0;
+  return { total, series: total > limit ? undefined : await inKeyOrder(found) };
 }
 
 export function seriesByIds(db: Sql, ids: number[]): Promise<Series[]> {

@@ -8,6 +8,7 @@ import {
   type DeletionReport,
   type RetentionRequest,
   SERIES_PER_REPORT,
+  type Selection,
   type Series,
   type TimeRange,
   deletionQuerySchema,
@@ -26,7 +27,6 @@ import {
   deleteRetention,
   expiredBy,
   extentsOf,
-  findSeries,
   governedBy,
   heirsOf,
   listRetention,
@@ -67,11 +67,7 @@ export class DeletionController {
     @Who() caller: Caller,
   ): Promise<DeletionReport> {
     const [selection, range] = [selectionOf(query), timeRange(query)];
-    const { series, counts } = await this.affected(
-      reply,
-      () => findSeries(this.db, selection),
-      range,
-    );
+    const { series, counts } = await this.affected(reply, selection, range);
     if (query.dryRun) return reportOf(series, counts, true);
     const report = reportOf(series, await deleteReadings(this.db, series, range), false);
     this.log.info('Deleted readings', {
@@ -130,9 +126,13 @@ export class DeletionController {
   }
 
   /** The series with readings in the range, and any that are empty if that is all of time. */
-  private affected(reply: FastifyReply, find: () => Promise<Series[]>, range: TimeRange) {
+  private affected(
+    reply: FastifyReply,
+    select: Selection | (() => Promise<Series[]>),
+    range: TimeRange,
+  ) {
     const isWhole = isDeepStrictEqual(range, timeRange());
-    return this.queries.scan(reply, find, range, async (scanner, selected) => {
+    return this.queries.scan(reply, select, range, async (scanner, selected) => {
       const extents = await extentsOf(scanner, rangesOf(selected, range));
       const isAffected = (_: unknown, i: number) => isWhole || extents[i].count > 0;
       return {

@@ -4,13 +4,13 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { MINUTE, QUERY_LIMITS } from '#domain';
 import { Queries } from './queries.js';
 
-/** A request for no series, which needs no database. */
-function ask(queries: Queries, points: number) {
+/** A request that only reserves, and so needs no database. */
+function ask(queries: Queries, ...steps: number[]) {
   const raw = new PassThrough().on('error', () => {});
   const request = { raw, isAnswered: false };
   const reply = { raw, request: { raw: { socket: raw } } } as never;
-  const work = async (_scanner, _series, reserve) => reserve(points);
-  void queries.scan(reply, async () => [], {}, work).then(() => (request.isAnswered = true));
+  const work = async (_find, reserve) => steps.forEach((points) => reserve(points));
+  void queries.run(reply, work).then(() => (request.isAnswered = true));
   return request;
 }
 
@@ -22,6 +22,19 @@ it('has a large answer wait until the last is sent, and lets smaller ones pass',
   expect(await answered()).toBe('1000011');
   all[0].raw.destroy();
   expect(await answered()).toBe('1100011');
+});
+
+it('serves two that each ask for more than the other leaves', async () => {
+  const queries = new Queries(undefined as never);
+  const first = ask(queries, 2_000_000);
+  const all = [1, 2].map(() => ask(queries, 2_000_000, QUERY_LIMITS.points));
+  await setImmediate();
+  first.raw.destroy();
+  for (const one of all) {
+    await setImmediate();
+    expect(one.isAnswered).toBe(true);
+    one.raw.destroy();
+  }
 });
 
 it('cuts off a stalled reader only when its room is wanted', async () => {

@@ -10,7 +10,7 @@ import {
   type TimeRange,
   timeRange,
 } from '#domain';
-import { Database, Pacer, Scanner, findSeries, rangesOf } from '#storage';
+import { Database, Pacer, Scanner, findFewSeries, findSeries, rangesOf } from '#storage';
 import { Allowance } from './allowance.js';
 import type { Reserve } from './engine/engine.js';
 
@@ -20,8 +20,14 @@ const QUERIES_AT_ONCE = 4;
 const ROOM = QUERY_LIMITS.points + 1_000_000;
 /** Up to this many need no room, so that a dashboard never waits for an export. */
 const FEW_POINTS = 100_000;
-const POINTS_PER_SERIES = 20;
+export const POINTS_PER_SERIES = 40;
 const STALLED_MS = 30 * SECOND;
+
+function checkCaller(reply: FastifyReply): void {
+  if (reply.raw.destroyed) throw new InputError('The caller has gone');
+}
+
+export type Find = (selection: Selection) => Promise<Series[]>;
 
 class NoRoom extends Error {
   constructor(readonly points: number) {
@@ -34,74 +40,89 @@ class NoRoom extends Error {
 export class Queries {
   private readonly turns = new Allowance(QUERIES_AT_ONCE);
   private readonly room = new Allowance(ROOM);
-  private readonly holders = new Set<FastifyReply>();
+  private readonly held = new Map<FastifyReply, number>();
 
   constructor(private readonly db: Database) {}
-
-  async inTurn<Answer>(work: () => Promise<Answer>): Promise<Answer> {
-    await this.turns.take(1);
-    try {
-      return await work();
-    } finally {
-      this.turns.giveBack(1);
-    }
-  }
 
   /**
    * The turn ends with `work`, but what it reserves lasts until the answer is sent. Without room,
    * `work` is dropped and later begun again, so a waiting query holds nothing.
    */
-  async scan<Answer>(
+  async run<Answer>(
     reply: FastifyReply,
-    select: Selection | (() => Promise<Series[]>),
-    range: Partial<TimeRange>,
-    work: (scanner: Scanner, series: Series[], reserve: Reserve) => Promise<Answer>,
+    work: (find: Find, reserve: Reserve) => Promise<Answer>,
   ): Promise<Answer> {
-    const checkCaller = () => {
-      if (reply.raw.destroyed) throw new InputError('The caller has gone');
+    const reserve: Reserve = (points) => this.reserve(reply, points);
+    const find: Find = async (selection) => {
+      const few = await findFewSeries(this.db, selection, FEW_POINTS / POINTS_PER_SERIES);
+      reserve(POINTS_PER_SERIES * few.total);
+      return few.series ?? findSeries(this.db, selection);
     };
-    const attempt = async () => {
-      checkCaller();
-      const series = await (typeof select === 'function' ? select() : findSeries(this.db, select));
-      const ranges = rangesOf(series, timeRange(range));
-      const scanner = await Scanner.open(this.db, ranges, new Pacer(checkCaller));
-      return work(scanner, series, (points) =>
-        this.reserve(reply, points + POINTS_PER_SERIES * series.length),
-      );
-    };
-    try {
-      return await this.inTurn(attempt);
-    } catch (error) {
-      if (!(error instanceof NoRoom)) throw error;
-      await this.room.take(error.points);
-      this.hold(reply, error.points);
-      return this.inTurn(attempt);
+    for (;;) {
+      let wanted: number;
+      await this.turns.take(1);
+      try {
+        checkCaller(reply);
+        return await work(find, reserve);
+      } catch (error) {
+        if (!(error instanceof NoRoom)) throw error;
+        wanted = error.points;
+      } finally {
+        this.turns.giveBack(1);
+      }
+      // Two that each kept some room could wait for each other.
+      this.release(reply);
+      await this.room.take(wanted);
+      this.hold(reply, wanted);
     }
   }
 
-  /** A request reserves only once: two that each waited for more could wait for each other. */
-  private reserve(reply: FastifyReply, wanted: number): void {
-    if (wanted <= FEW_POINTS || this.holders.has(reply)) return;
-    const points = Math.min(Math.ceil(wanted), QUERY_LIMITS.points);
-    if (!this.room.tryTake(points)) throw new NoRoom(points);
-    this.hold(reply, points);
+  /** Runs `work` on the chosen series. It reserves for its points, and this for the series. */
+  scan<Answer>(
+    reply: FastifyReply,
+    select: Selection | ((find: Find) => Promise<Series[]>),
+    range: Partial<TimeRange>,
+    work: (scanner: Scanner, series: Series[], reserve: Reserve) => Promise<Answer>,
+  ): Promise<Answer> {
+    return this.run(reply, async (find, reserve) => {
+      const series = await (typeof select === 'function' ? select(find) : find(select));
+      const pacer = new Pacer(() => checkCaller(reply));
+      const scanner = await Scanner.open(this.db, rangesOf(series, timeRange(range)), pacer);
+      return work(scanner, series, (points) => reserve(points + POINTS_PER_SERIES * series.length));
+    });
+  }
+
+  private reserve(reply: FastifyReply, points: number): void {
+    const wanted = Math.min(Math.ceil(points), QUERY_LIMITS.points);
+    const more = wanted - (this.held.get(reply) ?? 0);
+    if (more <= FEW_POINTS) return;
+    if (!this.room.tryTake(more)) throw new NoRoom(wanted);
+    this.hold(reply, more);
   }
 
   /** A reader may pause for as long as nobody waits for its room. */
   private hold(reply: FastifyReply, points: number): void {
+    const held = this.held.get(reply);
+    this.held.set(reply, (held ?? 0) + points);
+    if (held) return;
+
     const { socket } = reply.request.raw;
     let sent: number;
     const watch = setInterval(() => {
       const isStalled = reply.raw.writableNeedDrain && socket.bytesWritten === sent;
       sent = socket.bytesWritten;
       if (isStalled && this.room.isWanted) socket.destroy();
-      if (socket.destroyed) release();
+      if (socket.destroyed) end();
     }, STALLED_MS).unref();
-    const release = () => {
+    const end = () => {
       clearInterval(watch);
-      if (this.holders.delete(reply)) this.room.giveBack(points);
+      this.release(reply);
     };
-    this.holders.add(reply);
-    finished(reply.raw, release);
+    finished(reply.raw, end);
+  }
+
+  private release(reply: FastifyReply): void {
+    this.room.giveBack(this.held.get(reply) ?? 0);
+    this.held.delete(reply);
   }
 }

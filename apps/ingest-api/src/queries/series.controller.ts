@@ -14,9 +14,9 @@ import {
   textSchema,
   timeRange,
 } from '#domain';
-import { Database, extentsOf, findNames, rangesOf, searchSeries } from '#storage';
+import { Database, Scanner, extentsOf, findNames, rangesOf, searchSeries } from '#storage';
 import { Route } from '../http/route.js';
-import { Queries } from './queries.js';
+import { POINTS_PER_SERIES, Queries } from './queries.js';
 
 @Controller('api/v1')
 export class SeriesController {
@@ -30,27 +30,26 @@ export class SeriesController {
     access: 'read',
     answer: seriesAnswerSchema,
   })
-  async series(
+  series(
     @Query({ schema: seriesQuerySchema }) query: SeriesQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SeriesAnswer> {
-    const { total, page } = await searchSeries(this.db, selectionOf(query), query);
-    const extents = await this.queries.scan(
-      reply,
-      () => Promise.resolve(page),
-      {},
-      (scanner) => extentsOf(scanner, rangesOf(page, timeRange())),
-    );
-    return {
-      total,
-      series: page.map(({ metric, tags, source, unit = null }, i) => ({
-        metric,
-        tags,
-        source: JSON.parse(source) as Tags,
-        unit,
-        ...extents[i],
-      })),
-    };
+    return this.queries.run(reply, async (_, reserve) => {
+      reserve(POINTS_PER_SERIES * query.limit);
+      const { total, page } = await searchSeries(this.db, selectionOf(query), query);
+      const ranges = rangesOf(page, timeRange());
+      const extents = await extentsOf(await Scanner.open(this.db, ranges), ranges);
+      return {
+        total,
+        series: page.map(({ metric, tags, source, unit = null }, i) => ({
+          metric,
+          tags,
+          source: JSON.parse(source) as Tags,
+          unit,
+          ...extents[i],
+        })),
+      };
+    });
   }
 
   @Get('metrics')

@@ -4,11 +4,11 @@ import { Body, Controller, Get, Header, Post, Query, Res } from '@nestjs/common'
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, QUERY_LIMITS, type Series, tagsSchema, textSchema } from '#domain';
-import { Database, Pacer, findNames, findSeries } from '#storage';
+import { Database, Pacer, findNames } from '#storage';
 import { Route } from '../../http/route.js';
 import { JSON_TYPE, streamOf } from '../answers.js';
 import { type Result, runPlan } from '../engine/engine.js';
-import { Queries } from '../queries.js';
+import { type Find, Queries } from '../queries.js';
 import { answerJson } from './answer.js';
 import { FILTER_HELP, literalsOf, tagsTest } from './filters.js';
 import { AGGREGATORS, filtersOf, planOf } from './plan.js';
@@ -77,9 +77,9 @@ export class OpenTsdbController {
     const results: Result[][] = [];
     for (const query of request.queries) {
       const plan = planOf(query, range, request.msResolution ?? false);
-      const find = () => this.seriesOf(query);
+      const select = (find: Find) => this.seriesOf(query, find);
       results.push(
-        await this.queries.scan(reply, find, range, (scanner, series, reserve) => {
+        await this.queries.scan(reply, select, range, (scanner, series, reserve) => {
           const reserveAll = (points: number) => reserve(points * request.queries.length);
           return runPlan(scanner, series, plan, reserveAll, results.flat());
         }),
@@ -106,7 +106,10 @@ export class OpenTsdbController {
     ...OPENTSDB,
     answer: z.looseObject({ results: z.array(z.looseObject(named)), totalResults: z.int() }),
   })
-  async lookup(@Query({ schema: lookupSchema }) { m, limit }: z.output<typeof lookupSchema>) {
+  async lookup(
+    @Query({ schema: lookupSchema }) { m, limit }: z.output<typeof lookupSchema>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
     const startedAt = Date.now();
     const { metric, first: pairs } = parseSelector(m);
     const isAny = metric === '' || metric === '*';
@@ -119,7 +122,7 @@ export class OpenTsdbController {
             ([key, text]) => key === wanted && (text === '*' || text.split('|').includes(value)),
           ),
       );
-    const known = await this.queries.inTurn(() => findSeries(this.db, isAny ? {} : { metric }));
+    const known = await this.queries.run(reply, (find) => find(isAny ? {} : { metric }));
     const matching = known.filter((series) => pairs.every(([name]) => has(series, name)));
     return {
       type: 'LOOKUP',
@@ -161,11 +164,11 @@ export class OpenTsdbController {
     return { version: '2.4.0' };
   }
 
-  private async seriesOf(query: SubQuery): Promise<Series[]> {
+  private async seriesOf(query: SubQuery, find: Find): Promise<Series[]> {
     const { metric, explicitTags } = query;
     const filters = filtersOf(query);
     const isWanted = tagsTest(filters, explicitTags ?? false);
-    const candidates = await findSeries(this.db, { metric, tags: literalsOf(filters) });
+    const candidates = await find({ metric, tags: literalsOf(filters) });
     if (candidates.length === 0) {
       const { total } = await findNames(this.db, 'metric', { metric }, { limit: 1 });
       if (total === 0) throw new InputError(`No such name for 'metrics': '${metric}'`);
