@@ -18,6 +18,7 @@ import {
   formatSeries,
 } from '#domain';
 import { type Analysis, ROWS_PER_PAGE, type Stage, type StepContext, total } from '../analysis.js';
+import { checkRowCount } from '../rows.js';
 import type { SeriesIndex } from '../series-index.js';
 import { type Piece, cutPieces, indexSources, replay, shared } from './pieces.js';
 import { type Subject, type Subjects, planSubjects } from './subjects.js';
@@ -30,13 +31,6 @@ const SHARD = { usual: 1, most: 4, pieces: 100 };
 
 type Work = Omit<Subjects, 'subjects'> & { pieces: Piece<Subject>[] };
 
-function checkSize(rows: number): void {
-  if (rows <= LIMITS.rowsPerRun) return;
-  throw new InputError(
-    `This would give ${rows} rows, and the limit is ${LIMITS.rowsPerRun}. Select less.`,
-  );
-}
-
 const survey: Stage<ClassifyRequest, Subjects, Work> = {
   async map(_, { subjects, ...about }, context) {
     const pieces: Piece<Subject>[] = [];
@@ -46,7 +40,7 @@ const survey: Stage<ClassifyRequest, Subjects, Work> = {
   },
   async reduce(request, outputs): Promise<Work[]> {
     const pieces = outputs.flatMap((output) => output.pieces);
-    checkSize(total(pieces, ({ rows }) => rows));
+    checkRowCount(total(pieces, ({ rows }) => rows));
     const size = total(pieces, (p) => Math.max(p.rows / PIECE.rows, p.readings / PIECE.readings));
     const wanted = request.shards ?? Math.max(size / SHARD.usual, pieces.length / SHARD.pieces);
     const shards = Math.min(Math.ceil(Math.max(wanted, size / SHARD.most)), LIMITS.shardsPerStage);
@@ -124,7 +118,7 @@ const label: Stage<ClassifyRequest, Work, Labelled> = {
       labels: Object.fromEntries(labels),
       notes,
     };
-    checkSize(summary.rows);
+    checkRowCount(summary.rows);
     const stretches = outputs.flatMap((output) => output.stretches);
     const findings = findingsOf(stretches, model ?? method).slice(0, FINDINGS_PER_RUN);
     return { summary: { ...summary, findings }, pages: pagesOf(outputs.length, context) };

@@ -14,7 +14,6 @@ import { scanTogether } from '../scan.js';
 import { type SeriesIndex, indexSeries, readWindows } from '../series-index.js';
 
 const SERIES_PER_LOOKUP = 1000;
-const PROBED = 256;
 
 export interface SourceRange extends TimeRange {
   source: string;
@@ -85,17 +84,6 @@ export async function positionsAt(snapshot: Snapshot, index: SeriesIndex, times:
   for await (const page of readWindows(snapshot, windows))
     for (const [{ time, start }, { t }] of page) positions.push(start + firstAtOrAfter(t, time));
   return positions;
-}
-
-/** Rows for each reading of the longest series: 1 if timestamps line up. Judged by the first few. */
-export async function densityOf(snapshot: Snapshot, indexes: SeriesIndex[]): Promise<number> {
-  const windows = indexes.map((index) => ({ index, start: 0, end: Math.min(index.count, PROBED) }));
-  const heads: Float64Array[] = [];
-  for await (const page of readWindows(snapshot, windows))
-    for (const [, { t }] of page) heads.push(t);
-  const until = heads[indexes.indexOf(longest(indexes))].at(-1) ?? -Infinity;
-  const times = heads.flatMap((t) => Array.from(t).filter((time) => time <= until));
-  return new Set(times).size / Math.min(longest(indexes).count, PROBED) || 1;
 }
 
 /** None for a source with no readings. */

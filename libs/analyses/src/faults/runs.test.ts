@@ -213,6 +213,26 @@ describe('poor training data', () => {
     expect(shareOf(rows, [1660, 2000, 'normal'])).toBeGreaterThan(0.95);
   });
 
+  it('keeps its sample small when timestamps stop lining up', async () => {
+    const stored = Array.from({ length: 20 }, (_, m) => ({
+      ...host('a', 2000, TAUGHT)[m % 3],
+      metric: `m${m}`,
+      t: Array.from({ length: 2000 }, (_, i) => i * 1000 + (i < 300 ? 0 : m)),
+    }));
+    const { summary } = await train({ method: 'naive-bayes', features: 'window' }, stored);
+    expect(summary.rows).toBe(300 + 700 * 20);
+    expect(Number(/sample of (\d+)/.exec(summary.notes.join())![1])).toBeLessThan(9000);
+  });
+
+  it('learns a fault during which the longest series is silent', async () => {
+    const stored = host('a', 2000, TAUGHT).map(({ t, v, ...name }, m) => {
+      const isKept = (_, i) => (m === 2 ? i < 200 || i >= 260 : i < 1000);
+      return { ...name, t: t.filter(isKept), v: v.filter(isKept) };
+    });
+    const { summary } = await train({}, stored, labelsOf(400, TAUGHT.slice(0, 1)));
+    expect(summary.validation.classes.map((one) => one.rows)).toEqual([340, 60]);
+  });
+
   it('learns from normal rows alone, with a constant metric', async () => {
     const stored = host('a', 800, [[600, 660, 'busy']]);
     stored[1].v.fill(5);

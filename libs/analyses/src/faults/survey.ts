@@ -1,6 +1,6 @@
 // Training's first stage: what is labelled, and from that the windows, the folds and the sample.
 import { type FeatureSet, NORMAL, featureLevels, mediumWindow } from '#algorithms';
-import { InputError, type LabelSpan, type TrainRequest, overlaps } from '#domain';
+import { InputError, type LabelSpan, type TrainRequest, firstAtOrAfter, overlaps } from '#domain';
 import { type Stage, type StepContext, total } from '../analysis.js';
 import type { SeriesIndex } from '../series-index.js';
 import { FOLDS, type Schema, checkClasses } from './fit.js';
@@ -8,10 +8,10 @@ import {
   type Piece,
   type SourceRange,
   cutPieces,
-  densityOf,
   indexSources,
   longest,
   positionsAt,
+  replay,
   shared,
   timesAt,
 } from './pieces.js';
@@ -30,8 +30,8 @@ export interface LabelledSource extends SourceRange {
 interface Survey {
   metrics: string[];
   pieces: Piece<LabelledSource>[];
-  /** Each labelled span that has readings. See `densityOf`. */
-  stretches: { label: string; rows: number; density: number }[];
+  /** Each labelled span that has readings. `rows` counts the longest series', and `times` those of any. */
+  stretches: { label: string; rows: number; times: number }[];
   /** Times that each stand for `rows` labelled rows. */
   marks: { label: string; t: number; rows: number }[];
 }
@@ -45,29 +45,43 @@ export interface Gathering {
   pieces: Piece<LabelledSource>[];
 }
 
-async function surveySource(
-  context: StepContext,
-  { spans }: LabelledSource,
-  indexes: SeriesIndex[],
-) {
-  const [lead, density] = [longest(indexes), await densityOf(context, indexes)];
+/** Series whose blocks start and end together, and are equally long, share their timestamps. */
+function isLinedUp(indexes: SeriesIndex[]): boolean {
+  const outlines = indexes.map(({ blocks }) =>
+    blocks.map((b) => [b.first, b.last, b.count]).join(),
+  );
+  return new Set(outlines).size === 1;
+}
+
+/** The distinct timestamps in each span, which may be many times those of any one series. */
+async function countTimes(context: StepContext, source: LabelledSource, indexes: SeriesIndex[]) {
+  const { spans } = source;
+  const [counts, ends] = [spans.map(() => 0), spans.map(({ to }) => to)];
+  await replay(context, [source, indexes], (t) => {
+    const span = firstAtOrAfter(ends, t + 1);
+    if (t >= spans[span].from) counts[span]++;
+  });
+  return counts;
+}
+
+async function surveySource(context: StepContext, source: LabelledSource, indexes: SeriesIndex[]) {
+  const [{ spans }, lead] = [source, longest(indexes)];
+  const counted = isLinedUp(indexes) ? undefined : await countTimes(context, source, indexes);
   const edges = await positionsAt(
     context,
     lead,
     spans.flatMap(({ from, to }) => [from, to]),
   );
   const stretches = spans
-    .map(({ label }, i) => ({
-      label,
-      density,
-      start: edges[2 * i],
-      rows: edges[2 * i + 1] - edges[2 * i],
-    }))
-    .filter(({ rows }) => rows > 0);
+    .map(({ label }, i) => {
+      const rows = edges[2 * i + 1] - edges[2 * i];
+      return { label, start: edges[2 * i], rows, times: counted?.[i] ?? rows };
+    })
+    .filter(({ times }) => times > 0);
   const rowsOf = rowsByLabel(stretches);
   const passed = new Map<string, number>();
   const marks = stretches.flatMap(({ label, start, rows }) => {
-    const step = Math.ceil(rowsOf.get(label)! / MARKS_PER_LABEL);
+    const step = Math.ceil(rowsOf.get(label)! / MARKS_PER_LABEL) || 1;
     const before = passed.get(label) ?? 0;
     passed.set(label, before + rows);
     const first = Math.ceil(before / step) * step - before;
@@ -140,7 +154,7 @@ export const survey: Stage<TrainRequest, { metrics: string[]; sources: LabelledS
       const { pieces, stretches, marks } = joined(outputs);
       const { metrics } = outputs[0];
       const rowsOf = rowsByLabel(stretches);
-      const labelled = total(stretches, ({ rows }) => rows);
+      const labelled = total(stretches, ({ times }) => times);
       if (labelled < LEAST_ROWS) {
         throw new InputError(
           `The labelled ranges hold ${labelled} rows of readings, and training needs at least ${LEAST_ROWS}`,
@@ -155,7 +169,7 @@ export const survey: Stage<TrainRequest, { metrics: string[]; sources: LabelledS
       const width = featureLevels(features, metrics.length).length;
       const room = Math.min(SAMPLE.rows, SAMPLE.values[request.method] / width);
       const counts = classes.map((label) =>
-        total(stretches, (one) => (one.label === label ? one.rows * one.density : 0)),
+        total(stretches, (one) => (one.label === label ? one.times : 0)),
       );
       const plan = { schema, cuts: foldCuts(marks), rates: sampleRates(counts, room) };
       const work = total(pieces, ({ readings }) => readings) / PIECE.readings / PIECES_PER_SHARD;
