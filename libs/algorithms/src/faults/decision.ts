@@ -9,6 +9,8 @@ export interface Decision {
 }
 
 const CUTOFFS = Array.from({ length: 29 }, (_, i) => 0.1 + 0.025 * i);
+/** Held-out faults can be plainer than the next will be, so a majority of the vote always suffices. */
+const HIGHEST_CUTOFF = 0.5;
 const WEIGHTS = [0, 0.05, 0.1];
 const FARTHEST = 6;
 /** Settings within this share of the best F1 count as just as good. */
@@ -60,5 +62,5 @@ export function chooseDecision(rows: HeldOutRow[]): Decision {
     weighted += merit * CUTOFFS[i];
   });
   const cutoff = total > 0 ? Math.round((1000 * weighted) / total) / 1000 : 0.5;
-  return { cutoff, distanceWeight: WEIGHTS[chosen] };
+  return { cutoff: Math.min(cutoff, HIGHEST_CUTOFF), distanceWeight: WEIGHTS[chosen] };
 }

@@ -45,6 +45,7 @@ class Grower {
     private readonly columns: BinnedColumn[],
     private readonly leafRows: number,
     private readonly random: () => number,
+    private readonly chances?: number[],
   ) {
     this.order = Int32Array.from(columns.keys());
   }
@@ -99,6 +100,7 @@ class Grower {
       order[pick] = order[i];
       order[i] = feature;
 
+      if (this.chances && this.random() > this.chances[feature]) continue;
       const bin = this.randomBin(this.columns[feature], byClass);
       if (bin < 0) continue;
       tries--;
@@ -158,13 +160,14 @@ function partition(rows: Int32Array, bins: Uint8Array, bin: number): number {
 
 /**
  * Grows on rows drawn from each class with replacement. With `evenness` 0 the classes keep their
- * shares, and with 1 they get equal ones.
+ * shares, and with 1 they get equal ones. `chances` are each feature's of being tried at a node.
  */
 export function growTree(
   columns: BinnedColumn[],
   byClass: Int32Array[],
   evenness: number,
   random: () => number,
+  chances?: number[],
 ): Tree {
   const weights = byClass.map(({ length }) => length && length ** (1 - evenness));
   const size = Math.min(
@@ -177,7 +180,8 @@ export function growTree(
       () => rows[Math.floor(random() * rows.length)],
     ),
   );
-  return new Grower(columns, Math.min(Math.max(size / 100, 2), LEAF_ROWS), random).tree(drawn);
+  const leafRows = Math.min(Math.max(size / 100, 2), LEAF_ROWS);
+  return new Grower(columns, leafRows, random, chances).tree(drawn);
 }
 
 function childOf(tree: Tree, node: number, row: Float64Array, usual: Float64Array): number {

@@ -25,5 +25,6 @@ export {
 export { type Forest, growTree } from './forest.js';
 export { type Learned, sharesFor } from './learned.js';
 export { LEAST_NORMAL_ROWS, type NormalCheck, fitNormalCheck } from './novelty.js';
+export { featureChances } from './relevance.js';
 export { bounded } from './trail.js';
 export { type UntrainedModel, statesInBlocks } from './untrained.js';

@@ -4,8 +4,10 @@ import { seededRandom } from '../random.js';
 import { bayesShares, countRow, createCounts, fitBayes, mergeCounts } from './bayes.js';
 import { binColumns, readBinnedRow } from './bins.js';
 import { c45Shares, growC45 } from './c45.js';
+import { chooseDecision } from './decision.js';
 import { argMax, rowsWhere } from './examples.js';
 import { forestShares, growTree } from './forest.js';
+import { featureChances } from './relevance.js';
 import { createTrail, extendTrail, meanOf, spreadOf } from './trail.js';
 
 const value = fc.oneof(
@@ -67,6 +69,26 @@ it('sends a binned row down a tree as it does the row itself', () => {
       });
     }),
   );
+});
+
+it('favours a metric that steps with the classes over one that drifts through them', () => {
+  const labels = Uint8Array.from({ length: 200 }, (_, i) => [0, 1, 2, 0][Math.floor(i / 50)]);
+  const columns = [(i) => labels[i] + (i % 3) / 10, (i) => i, () => 7].map((at) =>
+    Float64Array.from(labels.keys(), at),
+  );
+  const binned = binColumns({ columns, labels, levels: [0, 0, 0], classes: 3 }, new Int32Array(0));
+  const byClass = [0, 1, 2].map((c) => rowsWhere(200, (row) => labels[row] === c));
+  expect(featureChances(binned, byClass)).toEqual([1, 0.02, 0.02]);
+});
+
+it('lowers the cut-off for faint faults, but never asks for more than a majority', () => {
+  const cutoffFor = (normal: number, fault: number) =>
+    chooseDecision([
+      { isFault: false, weight: 9, normalShare: 1 - normal, distance: 0 },
+      { isFault: true, weight: 1, normalShare: 1 - fault, distance: 0 },
+    ]).cutoff;
+  expect(cutoffFor(0.14, 0.31)).toBe(0.225);
+  expect(cutoffFor(0.4, 1)).toBe(0.5);
 });
 
 it('keeps exact window sums after a huge value has passed', () => {

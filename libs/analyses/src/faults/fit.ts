@@ -11,6 +11,7 @@ import {
   type TrainedModel,
   UNKNOWN,
   binColumns,
+  featureChances,
   fitBayes,
   growC45,
   growTree,
@@ -137,8 +138,10 @@ function learn({ method, seed }: Training, prepared: Prepared, { fold, nth }: Jo
 
   const byClass = schema.classes.map((_, c) => rows.filter((row) => labels[row] === c));
   const random = seededRandom(`${seed} ${nth}`);
+  // Noticing any fault takes every feature. Telling faults apart takes those that follow them.
+  const chances = schema.select && classes > 2 ? featureChances(binned, byClass) : undefined;
   const trees = Array.from({ length: classes > 1 ? TREES_PER_JOB : 1 }, () =>
-    growTree(binned, byClass, schema.select ? EVENNESS : 0, random),
+    growTree(binned, byClass, schema.select ? EVENNESS : 0, random, chances),
   );
   return { method, forest: { trees, classes, usual: Float64Array.from(binned, (c) => c.usual) } };
 }
