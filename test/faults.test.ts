@@ -102,6 +102,22 @@ it("leaves a CSV file's other cells as they were, and matches columns by name", 
   );
 });
 
+it('takes large tables at once, and names what is wrong with one', async () => {
+  const lines = Array.from(
+    { length: 20_000 },
+    (_, i) => `${i % 100}.000,${i % 100 < 50 ? 'a' : 'b'}`,
+  );
+  const table = ['x,y', ...lines].join('\n');
+  await api.post('tables/train?model=large&method=naive-bayes&wait=30s', table);
+  const [good, bad] = await Promise.all(
+    ['90,?', '1,2,3'].map((last) =>
+      api.send('POST', 'tables/classify?model=large', { body: `${table}\n${last}\n` }),
+    ),
+  );
+  expect(good.body).toBe(`${table}\n90,b\n`);
+  expect(bad).toMatchObject({ status: 400, body: { detail: expect.stringContaining('20002') } });
+});
+
 it("adds the paper's states to a table", async () => {
   const table = 'cpu,network,memory\n30,30,30.93\n30,35,78.12\n90,70,92.43\n';
   const filled = await api.post('tables/classify?method=ratio-bins', table);

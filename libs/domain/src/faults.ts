@@ -12,9 +12,9 @@ export const FAULT_LIMITS = {
   /** A table's inputs, and the series that one host's state sums up. */
   inputs: 2048,
   classes: 32,
-  tableBytes: 64 * 1024 * 1024,
-  tableRows: 500_000,
-  tableCells: 3_000_000,
+  tableBytes: 32 * 1024 * 1024,
+  tableRows: 300_000,
+  tableCells: 2_000_000,
 } as const;
 
 const training = {

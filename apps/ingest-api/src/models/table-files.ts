@@ -1,41 +1,38 @@
-// Uploaded tables: read within limits, and written back with their labels.
+// What is done with an uploaded table: it becomes a run's input, or is written back with its labels.
 import { setImmediate as otherWork } from 'node:timers/promises';
-import type { FastifyRequest } from 'fastify';
 import Papa from 'papaparse';
-import { type TableLabels, findColumn, findText } from '#analyses';
-import { FAULT_LIMITS, InputError } from '#domain';
+import type { TrainedModel } from '#algorithms';
+import {
+  type TableLabels,
+  findColumn,
+  findText,
+  labelledTable,
+  labelsByMethod,
+  labelsByModel,
+} from '#analyses';
+import { type ClassifyTableQuery, InputError, type TrainTableQuery } from '#domain';
 import { type Attribute, csvText, formatArff, readDataTable } from '#formats';
-import { bodyChunks } from '../http/body.js';
 
 type TableFile = Awaited<ReturnType<typeof readDataTable>>;
 
 const ROWS_PER_TURN = 500;
-const LINE_END = 10;
-const SEPARATORS = new Uint8Array(256);
-for (const byte of Buffer.from(',;\t|\n\r')) SEPARATORS[byte] = 1;
 
-/** A table is held whole, and its cells take far more memory than their text. */
-async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const { tableRows, tableCells } = FAULT_LIMITS;
-  let rows = 0;
-  let cells = 0;
-  for await (const chunk of chunks) {
-    for (let i = 0; i < chunk.length; i++) {
-      if (chunk[i] === LINE_END) rows++;
-      cells += SEPARATORS[chunk[i]];
-    }
-    if (rows > tableRows || cells > tableCells) {
-      throw new InputError(
-        `A table may have up to ${tableRows} lines and ${tableCells} cells. Import larger data as readings.`,
-        'too-large',
-      );
-    }
-    yield chunk;
-  }
+export type TableJob =
+  | { kind: 'train'; query: TrainTableQuery }
+  | { kind: 'classify'; query: ClassifyTableQuery; model?: TrainedModel };
+
+export interface TableResults {
+  train: ReturnType<typeof labelledTable>;
+  classify: { format: TableFile['format']; text: string };
 }
 
-export const readTable = (request: FastifyRequest) =>
-  readDataTable(limited(bodyChunks(request, FAULT_LIMITS.tableBytes)));
+export async function doTableJob(job: TableJob, chunks: Uint8Array[]) {
+  const table = await readDataTable(chunks);
+  if (job.kind === 'train') return labelledTable(table, job.query);
+  const { model, query } = job;
+  const labels = model ? labelsByModel(model, table, query.label) : labelsByMethod(query, table);
+  return { format: table.format, text: await withLabels(table, labels) };
+}
 
 /** The file's own spelling of a label wins. A label that it lacks is added to its declaration. */
 function spell(
@@ -48,7 +45,7 @@ function spell(
 }
 
 /** Fills in each missing label, and adds the column if there is none. */
-export async function withLabels(table: TableFile, { column, classes, labels }: TableLabels) {
+async function withLabels(table: TableFile, { column, classes, labels }: TableLabels) {
   let at = findColumn(table, column);
   if (at < 0)
     at = table.attributes.push({ name: column, type: 'nominal', values: [...classes] }) - 1;
