@@ -328,13 +328,16 @@ describe('deletion', () => {
       );
     const select = { metric: 'flow' };
     await api.post('rules', { name: 'high', select, when: { above: 5 }, for: '0s' });
-    await api.post('rules', { name: 'quiet', select, when: { silent: '3s' } });
+    await api.post('rules', { name: 'quiet', select, when: { silent: '1s' } });
     await write('gone', 9);
     await until('the alert', async () => (await alerts()).includes('gone high firing'));
     await api.call('DELETE', 'readings?tag=station=gone');
     await write('kept', 1);
     await until('the silence', async () => (await alerts()).includes('kept quiet firing'));
-    expect(await alerts()).toEqual(['kept quiet firing', 'gone high resolved']);
+    // On a slow machine, it was also missed before it was deleted.
+    const open = async () => (await alerts()).filter((alert) => /firing|pending/.test(alert));
+    await until('its alerts to close', async () => (await open()).join() === 'kept quiet firing');
+    expect(await alerts()).toContain('gone high resolved');
     expect((await api.get('series?metric=flow')).total).toBe(1);
 
     await write('gone', 9);
