@@ -138,8 +138,10 @@ export class TableCopy {
   private async countUpTo(lastId: string | null): Promise<number> {
     if (lastId === null) return 0;
     const { db, id } = this;
+    const all = `SELECT count(*) FROM ${db.name(this.table.table)}`;
+    // A count with no condition is quicker, and takes in any NULL ids.
     const { rows } = await db.query(
-      `SELECT count(*) FROM ${db.name(this.table.table)} WHERE ${id} <= ${db.parameter} OR ${id} IS NULL`,
+      `SELECT (${all}) - (${all} WHERE ${id} > ${db.parameter})`,
       lastId,
     );
     return Number(rows[0][0]);

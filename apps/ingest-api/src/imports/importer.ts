@@ -6,7 +6,7 @@ import { Database, type PlacedBatch, StagedImport } from '#storage';
 import { Ingest } from '../readings/ingest.js';
 
 // V8 sees a file's first rows being kept as a sample, and would then allocate all later rows as
-// long-lived, which doubles an import's time and memory.
+// long-lived, which takes 1.8 times the CPU. The flag makes no difference to `/write`.
 setFlagsFromString('--no-allocation-site-pretenuring');
 
 /** Each takes memory, and can hold a database connection for long; live writes must keep theirs. */

@@ -48,21 +48,7 @@ export class StagedImport {
   }
 
   async add(placed: PlacedBatch): Promise<void> {
-    const { batch, places } = placed;
-    const spans = batch.series.map(({ key }, s) => {
-      const span = this.spans.get(key) ?? {
-        id: places[s]?.id ?? 0,
-        first: Infinity,
-        last: -Infinity,
-      };
-      if (places[s]) this.spans.set(key, span);
-      return span;
-    });
-    for (let i = 0; i < batch.length; i++) {
-      const span = spans[batch.index[i]];
-      if (batch.t[i] < span.first) span.first = batch.t[i];
-      if (batch.t[i] > span.last) span.last = batch.t[i];
-    }
+    this.widenSpans(placed);
     const entries = toEntries([placed]);
     for (const { count } of entries) this.readings += count;
     await this.db.query(
@@ -143,6 +129,24 @@ export class StagedImport {
         [this.id, batch],
       );
       for (const row of rows) await findOverlaps(db, decodeEntry(row), wanted, visit);
+    }
+  }
+
+  private widenSpans({ batch: { series, index, t, length }, places }: PlacedBatch): void {
+    const firsts = new Float64Array(series.length).fill(Infinity);
+    const lasts = new Float64Array(series.length).fill(-Infinity);
+    for (let i = 0; i < length; i++) {
+      if (t[i] < firsts[index[i]]) firsts[index[i]] = t[i];
+      if (t[i] > lasts[index[i]]) lasts[index[i]] = t[i];
+    }
+    for (const [s, place] of places.entries()) {
+      if (!place) continue;
+      const { first = Infinity, last = -Infinity } = this.spans.get(series[s].key) ?? {};
+      this.spans.set(series[s].key, {
+        id: place.id,
+        first: Math.min(first, firsts[s]),
+        last: Math.max(last, lasts[s]),
+      });
     }
   }
 

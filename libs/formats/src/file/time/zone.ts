@@ -35,6 +35,7 @@ const MAX_CACHED_DAYS = 100_000;
 export class Zone {
   private readonly fixed?: Offsets;
   private readonly days = new Map<number, Offsets>();
+  private last?: { day: number; offsets: Offsets };
 
   constructor(readonly name: string) {
     // Abbreviations go to Temporal first, which knows CET as a zone with summer time.
@@ -52,6 +53,7 @@ export class Zone {
   offsetsNear(wall: number): Offsets {
     if (this.fixed) return this.fixed;
     const day = Math.floor(wall / DAY);
+    if (this.last?.day === day) return this.last.offsets;
     let offsets = this.days.get(day);
     if (!offsets) {
       if (this.days.size === MAX_CACHED_DAYS) this.days.clear();
@@ -62,6 +64,7 @@ export class Zone {
       offsets = { before, after, changeAt: change?.epochMilliseconds ?? Infinity };
       this.days.set(day, offsets);
     }
+    this.last = { day, offsets };
     return offsets;
   }
 
