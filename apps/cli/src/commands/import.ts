@@ -102,11 +102,7 @@ export function addImportCommand(program: Command): void {
     .option('--timezone <zone>', 'for times that carry none, such as America/Denver or -07:00')
     .option('--tag <name=value>', 'add this tag to every series (repeatable)', pair)
     .option('--missing <a,b>', 'further cell texts that mean "no reading"', commaList)
-    .option(
-      '--columns <a,b>',
-      String.raw`import only these columns; write \, for a comma in a name`,
-      commaList,
-    )
+    .option('--columns <a,b>', 'import only these columns', commaList)
     .option('--skip-columns <a,b>', 'leave out these columns', commaList)
     .option('--time-columns <a,b>', 'the time column, or a date and a time column', commaList)
     .option('--tag-columns <a,b>', 'columns whose cells become tags', commaList)

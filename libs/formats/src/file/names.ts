@@ -18,6 +18,18 @@ export function uniqueNames(names: string[]): string[] {
   });
 }
 
+/** `--columns 'Temp, °C'` arrives cut at its comma. */
+export function rejoined(given: string[] | undefined, names: string[]): string[] | undefined {
+  const list = given?.slice();
+  for (const name of names.filter((one) => one.includes(',')).sort((a, b) => b.length - a.length)) {
+    const parts = name.split(',').map((part) => part.trim());
+    const at = list?.findIndex((_, i) => parts.every((part, n) => list[i + n] === part)) ?? -1;
+    if (at >= 0 && !parts.every((part) => names.includes(part)))
+      list?.splice(at, parts.length, name);
+  }
+  return list;
+}
+
 export function isWanted(name: string, { columns, skipColumns }: ImportOptions): boolean {
   return (columns?.includes(name) ?? true) && !skipColumns?.includes(name);
 }

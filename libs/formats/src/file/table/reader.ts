@@ -1,4 +1,5 @@
 import { InputError, quote, type ImportOptions } from '#domain';
+import { rejoined } from '../names.js';
 import { isNumber } from '../numbers.js';
 import type { Output } from '../output.js';
 import { checkColumnsExist, placeOf } from '../refusals.js';
@@ -202,7 +203,10 @@ export async function readTable(
   for (const row of source.head) {
     if (row.line < layout.header.line && isComment(row)) dialect.onComment?.(row.cells.join(' '));
   }
-  const time = findTimeColumns(columnNames(layout.header), layout, options);
+  const names = columnNames(layout.header);
+  options.columns = rejoined(options.columns, names);
+  options.skipColumns = rejoined(options.skipColumns, names);
+  const time = findTimeColumns(names, layout, options);
   const order = options.dateOrder ?? (await findDateOrder(source, layout, time));
   const { separator } = source;
   const reader = new TableReader(

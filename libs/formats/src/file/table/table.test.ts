@@ -70,6 +70,12 @@ describe('tables', () => {
       { columns: 'b', tag: 'k=v' },
       { 'b{k=v}': [`${A}=2`] },
     ],
+    [
+      '--columns with a comma in a name',
+      `t,"Temp, °C","Temp, °F",b\n${A},1,2,3`,
+      { columns: ['b', 'Temp', '°C'] },
+      { 'Temp, °C': [`${A}=1`], b: [`${A}=3`] },
+    ],
     ['--skip-columns', `t,a,b\n${A},1,2\n${B},x,`, { skipColumns: 'a' }, { b: [`${A}=2`] }],
     ['--missing', `t,a,b,c\n${A},ERR,7999.0,1`, { missing: ['ERR', '7999'] }, { c: [`${A}=1`] }],
     ['thousands', `t;a\n${A};1.234\n${B};1.234,5`, {}, { a: [`${A}=1234`, `${B}=1234.5`] }],

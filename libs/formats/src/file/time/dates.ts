@@ -28,7 +28,7 @@ export function monthNamed(word: string): number {
   return MONTHS.findIndex((month) => month.startsWith(word.toLowerCase())) + 1;
 }
 
-export function dateFields(date: string): string[] {
+function dateFields(date: string): string[] {
   return date.match(/\d+|[a-z]+/gi) ?? [];
 }
 
