@@ -1,5 +1,5 @@
 // From the trees' shares and the distance to normal, to a class. Class 0 is normal.
-import { argMax } from './examples.js';
+import { argMax, sum } from './examples.js';
 
 export interface Decision {
   /** A row is a fault when its score is above this. */
@@ -53,7 +53,10 @@ export function chooseDecision(rows: HeldOutRow[]): Decision {
   const scores = WEIGHTS.map((weight) => f1ByCutoff(rows, weight));
   const bests = scores.map((f1s) => Math.max(...f1s));
   const best = Math.max(...bests);
-  if (best === 0) return { cutoff: 0.5, distanceWeight: 0 };
+  const faults = sum(rows.map(({ isFault, weight }) => (isFault ? weight : 0)));
+  const byAlwaysAlarming = (2 * faults) / (faults + sum(rows.map(({ weight }) => weight)) || 1);
+  // Votes that tell nothing would have their best F1 with every row a fault.
+  if (best <= byAlwaysAlarming + 0.01) return { cutoff: HIGHEST_CUTOFF, distanceWeight: 0 };
   const chosen = bests.findIndex((f1) => f1 >= best - 0.01);
   let [total, weighted] = [0, 0];
   scores[chosen].forEach((f1, i) => {
@@ -61,6 +64,6 @@ export function chooseDecision(rows: HeldOutRow[]): Decision {
     total += merit;
     weighted += merit * CUTOFFS[i];
   });
-  const cutoff = total > 0 ? Math.round((1000 * weighted) / total) / 1000 : 0.5;
+  const cutoff = Math.round((1000 * weighted) / total) / 1000;
   return { cutoff: Math.min(cutoff, HIGHEST_CUTOFF), distanceWeight: WEIGHTS[chosen] };
 }

@@ -89,6 +89,7 @@ it('lowers the cut-off for faint faults, but never asks for more than a majority
     ]).cutoff;
   expect(cutoffFor(0.14, 0.31)).toBe(0.225);
   expect(cutoffFor(0.4, 1)).toBe(0.5);
+  expect(cutoffFor(0.3, 0.3)).toBe(0.5);
 });
 
 it('keeps exact window sums after a huge value has passed', () => {
