@@ -154,6 +154,7 @@ describe.concurrent('commands', () => {
     expect((await json('sources')).sources).toContainEqual({
       tags: { station: 'mill' },
       series: 1,
+      location: null,
       retiredAt: expect.any(Number),
     });
   });

@@ -5,15 +5,7 @@ import { MIGRATIONS } from './migrations/index.js';
 import { type Sql, lock } from './sql.js';
 
 /** NOTIFY channels. A notification only wakes a listener early: each also polls. */
-export type Signal =
-  | 'log'
-  | 'rules'
-  | 'run_finished'
-  | 'outbox'
-  | 'deliveries'
-  | 'streams'
-  | 'connectors'
-  | 'series_deleted';
+export type Signal = 'log' | 'rules' | 'run_finished' | 'outbox' | 'deliveries' | 'streams';
 
 const CONNECT_TIMEOUT_MS = 4000;
 const RELISTEN_MS = 1000;

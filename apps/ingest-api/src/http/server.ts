@@ -57,7 +57,7 @@ export async function createServer(
   const adapter = new FastifyAdapter({
     trustProxy: env.STILLWELL_TRUSTED_PROXIES.length > 0 && env.STILLWELL_TRUSTED_PROXIES,
     // The schemas limit a name's length, and say so.
-    routerOptions: { maxParamLength: maxHeaderSize },
+    routerOptions: { maxParamLength: maxHeaderSize, ignoreTrailingSlash: true },
     frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
       errors.send(error, request, reply),
   });
