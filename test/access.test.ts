@@ -199,6 +199,7 @@ it.each([
   ['POST', 'rules', { name: 'r', select: {}, when: { above: '1' } }, 400, 'when.above'],
   ['POST', 'rules', { name: 'r', when: { above: 1 } }, 400, 'select: is missing'],
   ['POST', 'rules', ' '.repeat(LIMITS.jsonBytes + 1), 413, '1 MiB'],
+  ['POST', 'rules', '{"select": {"tags": {"__proto__": "x"}}}', 400, '__proto__'],
   ['POST', 'runs', { kind: 'guess' }, 400, 'kind'],
   ['POST', 'subscriptions', { channel: { type: 'email', to: 'a@b.test' } }, 400, 'SMTP_URL'],
   ['PUT', `rule-sets/${'n'.repeat(LIMITS.nameLength + 1)}`, { rules: [] }, 400, 'name: '],

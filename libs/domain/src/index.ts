@@ -14,6 +14,7 @@ export * from './findings.js';
 export * from './forecasts.js';
 export * from './imports.js';
 export * from './jobs.js';
+export * from './json.js';
 export * from './limits.js';
 export * from './mappings.js';
 export * from './models.js';

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { messageOf } from './errors.js';
+import { parseJson } from './json.js';
 import { checkRange, listParam, rangeFields, tagParam, tagsSchema, textSchema } from './fields.js';
 import { type Selection, selectionSchema } from './selection.js';
 import { DAY, DURATION_PATTERN, durationMs } from './time.js';
@@ -28,13 +30,9 @@ const selectParam = z
   .string()
   .transform((text, context): unknown => {
     try {
-      return JSON.parse(text, (name, value: unknown) => {
-        // The schema would drop this condition unseen, and so choose more series.
-        if (name === '__proto__') context.addIssue('cannot name __proto__');
-        return value;
-      });
-    } catch {
-      context.addIssue('must be a selection as JSON');
+      return parseJson(text);
+    } catch (error) {
+      context.addIssue(`must be a selection as JSON: ${messageOf(error)}`);
       return z.NEVER;
     }
   })

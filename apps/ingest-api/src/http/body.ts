@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
-import { InputError, LIMITS, MINUTE, messageOf, quote } from '#domain';
+import { InputError, LIMITS, MINUTE, messageOf, parseJson, quote } from '#domain';
 import { tooLarge, unsnappy } from './snappy.js';
 
 /** A stalled upload must not keep its share of the memory, or its import's turn, for ever. */
@@ -69,7 +69,7 @@ export async function parseBody(request: FastifyRequest): Promise<unknown> {
   if (request.is404 || rawBody) return undefined;
   const text = new TextDecoder().decode(await readBody(request, jsonBytes));
   try {
-    return text === '' ? undefined : JSON.parse(text);
+    return text === '' ? undefined : parseJson(text);
   } catch (error) {
     throw new InputError(`The body is not valid JSON: ${messageOf(error)}`);
   }
