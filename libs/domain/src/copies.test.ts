@@ -10,8 +10,9 @@ function pageOf(index: number, t: number, v: number): Buffer {
   return Buffer.concat(encodePage({ after: null, lastId: '7', unmapped: 0 }, batch));
 }
 
-it('reads back a page', () => {
-  const [page, { series, t, v }] = decodePage(pageOf(0, -1, 0.1));
+it.each([0, 3])('reads back a page that lies %i bytes into its memory', (shift) => {
+  const body = Buffer.concat([Buffer.alloc(shift), pageOf(0, -1, 0.1)]).subarray(shift);
+  const [page, { series, t, v }] = decodePage(body);
   expect(page).toMatchObject({ after: null, lastId: '7', overwrite: false });
   expect([series[0].tags, ...t, ...v]).toEqual([{ room: 'Küche\n2' }, -1, 0.1]);
 });

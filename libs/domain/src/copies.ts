@@ -46,9 +46,6 @@ export type CopyPage = z.output<typeof copyPageSchema>;
 
 const BYTES_PER_READING = 20;
 
-const columnsOf = ({ index, t, v, length }: Batch) =>
-  [index, t, v].map((one) => Buffer.from(one.buffer, 0, length * one.BYTES_PER_ELEMENT));
-
 /** A line of JSON, and then the batch's columns as they lie in memory, which need no parsing. */
 export function encodePage(
   page: Omit<z.input<typeof copyPageSchema>, 'series' | 'readings'>,
@@ -56,19 +53,28 @@ export function encodePage(
 ): Buffer[] {
   const series = batch.series.map(({ metric, tags }) => ({ metric, tags }));
   const line = JSON.stringify({ ...page, series, readings: batch.length });
-  return [Buffer.from(`${line}\n`), ...columnsOf(batch)];
+  // Spaces make the doubles start at a multiple of 8 bytes, so that they can be read in place.
+  const spaces = ' '.repeat(7 - (Buffer.byteLength(line) % 8));
+  const columns = [batch.t, batch.v, batch.index].map((column) =>
+    Buffer.from(column.buffer, 0, batch.length * column.BYTES_PER_ELEMENT),
+  );
+  return [Buffer.from(`${line}${spaces}\n`), ...columns];
 }
 
 export function decodePage(body: Buffer): [CopyPage, Batch] {
   try {
-    let at = body.indexOf('\n') + 1;
+    const at = body.indexOf('\n') + 1;
     const page = copyPageSchema.parse(JSON.parse(body.toString('utf8', 0, at)));
     if (body.length - at !== page.readings * BYTES_PER_READING)
       throw new Error(`its size does not fit ${page.readings} readings`);
-    const batch = new Batch(page.readings);
-    batch.length = page.readings;
+    const rest = body.subarray(at);
+    const { buffer, byteOffset } = rest.byteOffset % 8 === 0 ? rest : new Uint8Array(rest);
+    const batch = new Batch(0);
+    const length = (batch.length = page.readings);
+    batch.t = new Float64Array(buffer, byteOffset, length);
+    batch.v = new Float64Array(buffer, byteOffset + 8 * length, length);
+    batch.index = new Uint32Array(buffer, byteOffset + 16 * length, length);
     for (const { metric, tags } of page.series) batch.addSeries(seriesKey(metric, tags));
-    for (const column of columnsOf(batch)) at += body.copy(column, 0, at);
     checkReadings(batch);
     return [page, batch];
   } catch (error) {
