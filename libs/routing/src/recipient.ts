@@ -90,7 +90,7 @@ function needsAnswer(
 }
 
 function newsFor(recipient: Recipient, situation: Situation): NoticeKind | undefined {
-  const { alert, subscriber, nowMs } = situation;
+  const { alert, nowMs } = situation;
   if (recipient.incident === null) return recipient.escalatedFrom ? 'escalated' : 'firing';
   if ((alert.approaching?.revision ?? 0) > recipient.revision) return 'updated';
   if (needsAnswer(recipient, situation)) return 'acknowledged';

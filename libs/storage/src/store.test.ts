@@ -18,7 +18,7 @@ import { Database } from './database.js';
 import { StagedImport } from './log/imports.js';
 import { readLog, trimLog } from './log/reader.js';
 import { LogWriter } from './log/writer.js';
-import { readRanges, readUnpacked } from './read.js';
+import { readUnpacked } from './read.js';
 import { createRun, endRun } from './runs/runs.js';
 import { findSeries } from './series.js';
 import { readStatus } from './status.js';

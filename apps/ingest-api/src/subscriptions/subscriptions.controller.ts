@@ -56,8 +56,8 @@ const SUBSCRIPTIONS_PER_ACCOUNT = 200;
 const TEST_WAIT_MS = 25 * SECOND;
 
 function show({
-  secret: _,
-  linkKey: __,
+  secret: _secret,
+  linkKey: _linkKey,
   channel,
   ...subscription
 }: StoredSubscription): Subscription {
