@@ -15,13 +15,17 @@ interface Call {
 }
 
 function explain(status: number | undefined, body: string): string {
-  let problem: { detail?: string; error?: string } = {};
+  let problem: { detail?: string; error?: string | { message: string } } = {};
   try {
     problem = JSON.parse(body) as typeof problem;
   } catch {
     // A proxy's error page says no more than its status.
   }
-  const message = problem.detail ?? problem.error ?? `The server answered ${status}`;
+  const { detail, error } = problem;
+  const message =
+    detail ??
+    (typeof error === 'object' ? error?.message : error) ??
+    `The server answered ${status}`;
   return status === 401
     ? `${message}. Set STILLWELL_TOKEN, or give the server's --data directory.`
     : message;

@@ -9,6 +9,7 @@ import { html } from './html.js';
 import { mismatch, sourceName } from './matching.js';
 import { bringUpToDate } from './resending.js';
 import { weeklyEnd } from './weekly.js';
+import { headline } from './wording.js';
 
 function placed(fields: object = {}, location = null): PlacedAlert {
   const alert = {
@@ -148,6 +149,20 @@ it.each([
   [{ from: '22:00', to: '07:00' }, '2026-11-01T01:30-07:00', '2026-11-01T07:00-07:00'],
 ])('ends the hours %j that cover %s at %s', (weekly, at, end) => {
   expect(weeklyEnd(weekly as never, 'America/Denver', Date.parse(at))).toBe(end && Date.parse(end));
+});
+
+it.each([
+  ['firing', null, 'below 5 in about 3 hours', 'Forecast: oxygen will be below 5 in about 3 hours'],
+  [
+    'withdrawn',
+    null,
+    'below 5 in about 3 hours',
+    'Withdrawn: oxygen was to be below 5 in about 3 hours',
+  ],
+  ['resolved', 9, 'heading below 5', 'Resolved: oxygen was heading below 5'],
+])('words a forecast that is %s', (kind, endedAt, condition, words) => {
+  const { alert } = placed({ metric: 'oxygen', tags: {}, crossesAt: 1, condition, endedAt });
+  expect(headline({ kind, alert } as never)).toBe(words);
 });
 
 it('keeps values as text in HTML', () => {

@@ -40,7 +40,9 @@ function labelOf({ kind, alert }: Omit<Notice, 'incident'>): string {
 /** One line that says what happened. */
 export function headline(notice: Omit<Notice, 'incident'>): string {
   const { alert } = notice;
-  const verb = isEnding(notice) ? 'was' : alert.crossesAt === undefined ? 'is' : 'will be';
+  // A forecast's condition looks ahead until it resolves by itself.
+  const isAhead = alert.crossesAt !== undefined && alert.endedAt === null;
+  const verb = isEnding(notice) ? (isAhead ? 'was to be' : 'was') : isAhead ? 'will be' : 'is';
   return `${labelOf(notice)}: ${formatSeries(alert)} ${verb} ${alert.condition}`;
 }
 
@@ -59,7 +61,6 @@ export function details({ kind, alert }: Omit<Notice, 'incident'>, timeZone?: st
       !isEnding({ kind }) &&
       `expected to arrive between ${time(approaching.earliest)} and ${time(approaching.latest)}`,
     ...alert.reasons,
-    alert.repair && !isEnding({ kind }) && `repair to try: ${alert.repair}`,
     acknowledged && `${acknowledged.by} acknowledged it${said(acknowledged)}`,
   ].filter((line) => typeof line === 'string');
 }

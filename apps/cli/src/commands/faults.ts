@@ -156,7 +156,7 @@ export function addFaultCommands(program: Command): void {
     )
     .option(
       '--origins <list>',
-      'whose labels to use: user, verdict or both (default: user)',
+      'whose labels to use, of user and verdict (default: user)',
       commaList,
     )
     .option('--seed <number>', 'the same seed gives the same model (default: 1)', wholeNumber)

@@ -2,13 +2,13 @@
 import type { Command } from 'commander';
 import { Client } from '../client.js';
 import { type CommonOptions, command, wholeNumber } from '../options.js';
-import { show, table } from '../output.js';
+import { note, show, table } from '../output.js';
 
 type Columns<Item> = Record<string, (item: Item) => string | number | null | undefined>;
 
 /** `name` is the path and the answer's key. The command's further options become the query. */
 export function lists<Item>(list: Command, name: string, columns: Columns<Item>): Command {
-  return list.action(async ({ json, data, ...query }: CommonOptions) => {
+  return list.action(async ({ json, data, ...query }: CommonOptions & { limit?: number }) => {
     const answer = await new Client({ data }).get<Record<string, Item[]>>(name, query);
     const cells = Object.values(columns);
     show({ json }, answer, () =>
@@ -17,6 +17,8 @@ export function lists<Item>(list: Command, name: string, columns: Columns<Item>)
         answer[name].map((item) => cells.map((cell) => cell(item))),
       ),
     );
+    if (!json && answer[name].length === query.limit)
+      note(`there may be more than these ${query.limit}. Raise --limit to see them.`);
   });
 }
 

@@ -75,7 +75,9 @@ export async function labelsOf(
 ): Promise<LabelSpan[][]> {
   const { from, to } = timeRange(range);
   const labels = await db.query<Pick<Label, 'tags' | 'metric'> & LabelSpan>(
-    `SELECT tags, metric, greatest(from_t, $1) AS "from", least(to_t, $2) AS "to", label
+    `SELECT tags, metric, greatest(from_t, $1) AS "from", least(to_t, $2) AS "to",
+       -- To call an alert a glitch is to say that nothing was wrong.
+       CASE WHEN (origin, label) = ('verdict', 'glitch') THEN 'normal' ELSE label END AS label
      FROM labels WHERE to_t > $1 AND from_t < $2 AND origin = ANY($3) ORDER BY id`,
     [from, to, origins],
   );
