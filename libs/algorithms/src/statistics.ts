@@ -9,8 +9,20 @@ export function quantileSorted(sorted: ArrayLike<number>, share: number): number
 }
 
 /** NaN when empty. */
+export function quantile(values: ArrayLike<number>, share: number): number {
+  return quantileSorted(new Float64Array(values).sort(), share);
+}
+
+/** NaN when empty. */
 export function median(values: ArrayLike<number>): number {
-  return quantileSorted(new Float64Array(values).sort(), 0.5);
+  return quantile(values, 0.5);
+}
+
+/** Over the first `length` values of each. */
+export function dot(a: Float64Array, b: Float64Array, length = a.length): number {
+  let sum = 0;
+  for (let i = 0; i < length; i++) sum += a[i] * b[i];
+  return sum;
 }
 
 /** The gap between two values, which stays finite even across the whole range of doubles. */

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { isStorable } from './series.js';
 
 const urlSchema = z
   .url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' })
   .max(2048)
-  .refine((url) => !url.includes('\0') && url.isWellFormed(), 'must be valid text without NUL');
+  .refine(isStorable, 'must be valid text without NUL');
 const keySchema = z.string().regex(/^[!-~]{1,512}$/, 'must be one word of ASCII');
 
 export const emailSchema = z.email({ pattern: z.regexes.html5Email }).max(254);

@@ -3,7 +3,6 @@ import { tagsSchema } from './fields.js';
 import { severitySchema } from './rules.js';
 
 export const verdictSchema = z.enum(['event', 'sensor-fault', 'glitch']);
-export type Verdict = z.output<typeof verdictSchema>;
 
 export const alertStateSchema = z.enum(['pending', 'firing', 'resolved', 'suppressed']);
 

@@ -1,13 +1,14 @@
 // Schemas for the fields that several requests share.
 import { z } from 'zod';
 import { LIMITS } from './limits.js';
+import { isStorable } from './series.js';
 import { DAY, DURATION_PATTERN, MAX_TIME, MIN_TIME, durationMs } from './time.js';
 
 export const textSchema = z
   .string()
   .min(1)
   .max(LIMITS.nameLength)
-  .refine((text) => !text.includes('\0') && text.isWellFormed(), 'must be valid text without NUL');
+  .refine(isStorable, 'must be valid text without NUL');
 
 export const tagsSchema = z.record(z.string(), z.string());
 

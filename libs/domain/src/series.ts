@@ -37,11 +37,13 @@ export interface Readings {
   v: Float64Array;
 }
 
+/** Postgres text can hold neither NUL nor half a surrogate pair. */
+export const isStorable = (text: string) => !text.includes('\0') && text.isWellFormed();
+
 function checkName(what: string, text: string, limit: number = LIMITS.nameLength): void {
   if (text === '') throw new InputError(`${what} is empty`);
   if (text.length > limit) throw new InputError(`${what} is longer than ${limit} characters`);
-  // Postgres text can hold neither.
-  if (text.includes('\0') || !text.isWellFormed()) {
+  if (!isStorable(text)) {
     throw new InputError(`${what} holds a NUL character or half a surrogate pair`);
   }
 }

@@ -12,12 +12,12 @@ import {
   quote,
   selects,
   severitySchema,
-  sortedTags,
+  sourceOf,
 } from '#domain';
 import { distanceKm } from './geography.js';
 
-/** Spelled as `sourceOf` spells it. */
-export const sourceName = (tags: Tags) => JSON.stringify(Object.fromEntries(sortedTags(tags)));
+/** The source that exactly these tags name. */
+export const sourceName = (tags: Tags) => sourceOf(tags, []);
 
 /** A silent source's one alert stands for all its series. */
 export const seriesOf = (alert: Alert): SeriesName[] => [alert, ...(alert.others ?? [])];

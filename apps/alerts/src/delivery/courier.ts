@@ -59,7 +59,7 @@ export class Courier implements OnModuleInit, OnApplicationShutdown {
       for (const lane of await dueLanes(db, Object.keys(ROOM) as (keyof typeof ROOM)[]))
         await this.fill(lane);
     });
-    db.listen(['deliveries'], () => this.wake());
+    db.listen(['deliveries'], () => this.loop.wake());
     background.every('Renewing attempts', ATTEMPT_LEASE_MS / 4, async () => {
       if (underWay.size > 0)
         await renewLeases(
@@ -73,10 +73,6 @@ export class Courier implements OnModuleInit, OnApplicationShutdown {
     const all = Promise.all([...this.underWay.values()].map(({ done }) => done));
     await Promise.race([all, sleep(DRAIN_MS, undefined, { ref: false })]);
     await this.record();
-  }
-
-  wake(): void {
-    this.loop.wake();
   }
 
   private async record(): Promise<void> {
@@ -93,7 +89,7 @@ export class Courier implements OnModuleInit, OnApplicationShutdown {
     const room = Math.min(ROOM[lane].busy - busy.length, ROOM[lane].all - own.length);
     // More may be waiting, and there will be room even if none of these attempts ends.
     clearTimeout(this.retryTimer);
-    this.retryTimer = setTimeout(() => this.wake(), BUSY_MS);
+    this.retryTimer = setTimeout(() => this.loop.wake(), BUSY_MS);
     if (room <= 0) return;
     for (const message of await claimMessages(this.db, lane, room)) {
       // Our own lease may have run out while the database was away.
@@ -120,7 +116,7 @@ export class Courier implements OnModuleInit, OnApplicationShutdown {
         retryInMs: outcome.retryInMs,
       });
     this.finished.push(outcome);
-    this.wake();
+    this.loop.wake();
   }
 
   private async send(message: Message): Promise<Failure | undefined> {

@@ -1,4 +1,4 @@
-import { MINUTE, type Notice, type PlacedAlert, type Recipient } from '#domain';
+import { MINUTE, type News, type Notice, type PlacedAlert, type Recipient } from '#domain';
 import type { Logger } from '#platform';
 import { type GroupOutcome, type GroupTurn, decideGroup, silencer } from '#routing';
 import {
@@ -64,7 +64,7 @@ export async function composeDue(tx: Sql, announced: PlacedAlert[], log: Logger)
 
   const recipients: Recipient[] = [];
   const escalations = new Map<string, NewRecipient>();
-  const deliveries: (NewDelivery & { notices: Notice[] })[] = [];
+  const deliveries: (NewDelivery & { body: News })[] = [];
   const notes: Note[] = [];
   for (const { subscriptionId, topic, due, others } of groups) {
     const subscriber = subscribers.get(subscriptionId)!;
@@ -96,14 +96,13 @@ export async function composeDue(tx: Sql, announced: PlacedAlert[], log: Logger)
         channelType,
         body,
         foldsUntil,
-        notices: body.notices,
       });
   }
 
   await saveRecipients(tx, recipients);
   const ids = await addDeliveries(tx, deliveries);
   await addRecipients(tx, [...escalations.values()]);
-  deliveries.forEach(({ subscriptionId, notices }, i) => {
+  deliveries.forEach(({ subscriptionId, body: { notices } }, i) => {
     const company =
       notices.length > 1 ? `, together with ${notices.length - 1} more of its group` : '';
     for (const { kind, alert } of notices) {

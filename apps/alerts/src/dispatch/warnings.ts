@@ -72,7 +72,7 @@ async function revise(
     const { source } = route;
     const earlier = given.find((warning) => warning.source === source)?.alert;
     if (earlier ? earlier.state !== 'firing' : isVisited) continue;
-    const series = await seriesAt(tx, source, alert.metric);
+    const series = earlier ? undefined : await seriesAt(tx, source, alert.metric);
     const tags = earlier?.tags ?? series?.tags ?? (JSON.parse(source) as Tags);
     const warning = warningOf(cause, plume, { ...route, tags }, earlier, nowMs);
     const isFiring = warning.state === 'firing';

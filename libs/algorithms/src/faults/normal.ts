@@ -1,7 +1,7 @@
 // Distance to normal: how far a row lies from healthy ones, once their correlations are taken out.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import { momentsOf } from '../outliers/moments.js';
-import { quantileSorted } from '../statistics.js';
+import { quantile } from '../statistics.js';
 import { SIGNS_PER_METRIC } from './features.js';
 
 /** Keeps metrics that move in lockstep from making any disagreement look enormous. */
@@ -146,8 +146,6 @@ function trailingMeans(values: Float64Array): Float64Array {
     (value, i) => (total += value - (values[i - LASTING_ROWS] ?? 0)) / LASTING_ROWS,
   );
 }
-
-const quantile = (values: Float64Array, share: number) => quantileSorted(values.toSorted(), share);
 
 /**
  * Takes at least five rows of signs, in time order. Each fifth is measured against the others, and

@@ -1,5 +1,6 @@
 // Scores for rows of several columns, each first centred and divided by its standard deviation.
 import { type CoMoments, deviationsOf } from './moments.js';
+import { dot } from '../statistics.js';
 
 /** A column with less than this share of its variance to itself repeats the others. */
 const OWN_VARIANCE = 1e-10;
@@ -20,12 +21,6 @@ export function standardiser(moments: CoMoments) {
 }
 
 const indexOfLargest = (values: Float64Array) => values.indexOf(Math.max(...values));
-
-function dot(a: Float64Array, b: Float64Array, length: number): number {
-  let sum = 0;
-  for (let i = 0; i < length; i++) sum += a[i] * b[i];
-  return sum;
-}
 
 /** Leaves out the `dependent` columns: those that are constant, or follow from earlier ones. */
 export function mahalanobis(moments: CoMoments): RowScorer & { dependent: number[] } {

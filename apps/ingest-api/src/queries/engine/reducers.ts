@@ -1,5 +1,5 @@
 // Ways to make one value of many: a bucket's readings, or several series at one time.
-import { quantileSorted } from '#algorithms';
+import { quantile } from '#algorithms';
 import {
   type Grid,
   InputError,
@@ -40,21 +40,20 @@ function deviation(values: Float64Array): number {
   return Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
 }
 
-const quantile = (share: number) => (values: Float64Array) =>
-  quantileSorted(values.toSorted(), share);
+const quantileAt = (share: number) => (values: Float64Array) => quantile(values, share);
 
 /** Each takes one value or more. */
 export const VALUE_REDUCERS: Record<ValueReducer, (values: Float64Array) => number> = {
   first: (values) => values[0],
   last: (values) => values[values.length - 1],
   dev: deviation,
-  median: quantile(0.5),
-  p50: quantile(0.5),
-  p75: quantile(0.75),
-  p90: quantile(0.9),
-  p95: quantile(0.95),
-  p99: quantile(0.99),
-  p999: quantile(0.999),
+  median: quantileAt(0.5),
+  p50: quantileAt(0.5),
+  p75: quantileAt(0.75),
+  p90: quantileAt(0.9),
+  p95: quantileAt(0.95),
+  p99: quantileAt(0.99),
+  p999: quantileAt(0.999),
 };
 
 const limitTo = (limit: number, what: string) => (count: number) => {

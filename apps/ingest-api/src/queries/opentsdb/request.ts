@@ -1,14 +1,13 @@
 // http://opentsdb.net/docs/build/html/api_http/query/index.html
 // Unknown keys are ignored, as Grafana sends its editor's fields too.
 import { z } from 'zod';
-import { InputError, quote, textSchema } from '#domain';
+import { InputError, isStorable, quote, textSchema } from '#domain';
 import { tagFilter } from './filters.js';
 
 const MAX_QUERIES = 100;
 const MAX_FILTERS = 100;
 const MAX_FILTER_LENGTH = 65_536;
 
-const isStorable = (text: string) => !text.includes('\0') && text.isWellFormed();
 const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false').nullish();
 const moment = z.union([z.number(), z.string()], 'must be a time');
 const filterText = z

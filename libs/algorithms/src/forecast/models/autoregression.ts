@@ -3,6 +3,7 @@
 import { changes, meanOf } from '../history.js';
 import { addRow, createFactor, solve } from '../least-squares.js';
 import type { Model, Training } from './model.js';
+import { dot } from '../../statistics.js';
 
 /** An exponentially smoothed value for each place in a cycle. A cycle of 1 step is a level. */
 export interface Profile {
@@ -76,12 +77,6 @@ class Tracks {
     }
     if (terms.offset) row[at] = this.offsets[t];
   }
-}
-
-function dot(coefficients: Float64Array, row: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < coefficients.length; i++) sum += coefficients[i] * row[i];
-  return sum;
 }
 
 export function autoregression(period: number, terms: Terms): Model {
