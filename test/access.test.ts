@@ -187,6 +187,22 @@ it('keeps webhooks off loopback unless that is allowed', async ({ onTestFinished
   expect(requests).toEqual([]);
 });
 
+it('checks the address that a name resolves to, as it connects', async ({ onTestFinished }) => {
+  const { url, requests, close } = await startReceiver();
+  onTestFinished(close);
+  const channel = { type: 'webhook', url: url.replace('127.0.0.1', 'localhost') };
+  expect((await api.send('POST', 'subscriptions', { body: { channel } })).status).toBe(400);
+
+  // As if the name had led elsewhere when it was checked.
+  const { id } = await api.post('subscriptions', { channel: { type: 'stream' } });
+  await api.sql('UPDATE subscriptions SET channel = $1 WHERE id = $2', [channel, id]);
+  expect(await api.post(`subscriptions/${id}/test`)).toMatchObject({
+    state: 'failed',
+    error: expect.stringContaining('localhost is a private address'),
+  });
+  expect(requests).toEqual([]);
+});
+
 it.each([
   ['GET', 'nowhere', undefined, 404, 'nowhere'],
   ['GET', 'rules/999999', undefined, 404, 'There is no rule 999999'],
