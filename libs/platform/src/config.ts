@@ -25,6 +25,7 @@ const environmentSchema = z.object({
   STILLWELL_SMTP_FROM: z.string().default('Stillwell <stillwell@localhost>'),
   STILLWELL_HEARTBEAT_URL: z.url({ protocol: /^https?$/ }).optional(),
   STILLWELL_HEARTBEAT_EVERY: durationSchema.default('1m'),
+  STILLWELL_FARO_URL: z.url({ protocol: /^https?$/ }).optional(),
   STILLWELL_TRUSTED_PROXIES: commaList.default([]),
   STILLWELL_SOURCE_TAGS: commaList.default(DEFAULT_SOURCE_TAGS),
   STILLWELL_AUTO_RANK: z.stringbool().default(true),
