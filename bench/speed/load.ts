@@ -1,24 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { BIN, cleanEnvironment } from '../../test/support/stillwell.js';
 import type { Api } from '../api.js';
-import { cpuSeconds, report, timed } from './measure.js';
+import { cpuSeconds, peakMb, report, timed } from './measure.js';
 
-/** `BENCH_SCALE=0.1` runs at a tenth of the size. */
-export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
-
-/** The most memory that a process has had so far. Linux only. */
-function peakMb(pid: number): number {
-  try {
-    return (
-      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1000
-    );
-  } catch {
-    return 0; // It has just ended.
-  }
-}
+export { SCALE } from './measure.js';
 
 /** Times a command that stores `readings`, up to its end and then until they are packed. */
 export async function measureLoad(
