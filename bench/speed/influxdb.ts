@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import type { SeriesName } from '#domain';
 import { send } from '../api.js';
+import { settled } from './measure.js';
 import { freeAddress, startPeer } from './peer.js';
 
 /** A private InfluxDB 1.x on loopback, with its request log and self-monitoring off. */
@@ -22,5 +24,14 @@ export async function startInfluxDb() {
   }));
   const query = (text: string) => send(`${url}/query?db=bench&q=${encodeURIComponent(text)}`, '');
   await query('CREATE DATABASE bench');
-  return { ...peer, url, name: `InfluxDB ${peer.version}`, query };
+
+  async function read({ metric, tags }: SeriesName) {
+    const { results } = JSON.parse(
+      await query(`SELECT value FROM ${metric} WHERE host = '${tags.host}'`),
+    ) as { results: { series: { values: [string, number][] }[] }[] };
+    const { values } = results[0].series[0];
+    return { t: values.map(([time]) => Date.parse(time)), v: values.map(([, value]) => value) };
+  }
+  const flush = () => settled(peer.pid);
+  return { ...peer, url, name: `InfluxDB ${peer.version}`, flush, read };
 }

@@ -1,82 +1,89 @@
-// Line protocol: 1,000 series, 5,000 readings a request, four connections.
-import { deepStrictEqual } from 'node:assert';
-import { seededRandom } from '#algorithms';
+// Writing, beside VictoriaMetrics and InfluxDB.
 import type { Api } from '../api.js';
+import { METRICS, toJson, toLines, toRemoteWrite } from './fleet.js';
 import { startInfluxDb } from './influxdb.js';
-import { cpuSeconds, ratio, report, spread, timed } from './measure.js';
-import { pour } from './pour.js';
+import { type Comparison, peakMemory, printComparisons, scaled } from './measure.js';
+import { freeAddress } from './peer.js';
+import { type Race, race } from './race.js';
+import { startVictoriaMetrics } from './victoria-metrics.js';
 
-const SERIES = 1000;
-const STEPS_PER_REQUEST = 5;
-const REQUESTS = 2000;
-const ROUNDS = 3;
-const STEP_SECONDS = 10;
-const MILLIONS = (SERIES * STEPS_PER_REQUEST * REQUESTS) / 1e6;
+const LINES = { series: 1000, each: 5000, encode: toLines, path: '/write' };
 
-/** Random walks with two decimals, carrying on in time from round to round. */
-function bodiesFor(round: number): Buffer[] {
-  const random = seededRandom(`ingest ${round}`);
-  const levels = Array.from({ length: SERIES }, () => 100 * random());
-  return Array.from({ length: REQUESTS }, (_, request) => {
-    let text = '';
-    for (let step = 0; step < STEPS_PER_REQUEST; step++) {
-      const seconds =
-        1_700_000_000 + STEP_SECONDS * ((round * REQUESTS + request) * STEPS_PER_REQUEST + step);
-      for (let s = 0; s < SERIES; s++) {
-        text += `load${s % 10},host=host-${Math.floor(s / 10)},region=north value=${(levels[s] += random() - 0.5).toFixed(2)} ${seconds}000000000\n`;
-      }
-    }
-    return Buffer.from(text);
-  });
+function print(api: Api, comparisons: Comparison[]): void {
+  printComparisons(comparisons);
+  console.log(peakMemory(api.server));
 }
 
-/** In millions of readings a second. */
-async function rateOf(url: string, bodies: Buffer[], headers = {}): Promise<number> {
-  const [ms] = await timed(() => pour(`${url}/write?db=bench`, bodies, headers));
-  return MILLIONS / (ms / 1000);
+async function raceLines(api: Api, lines: Pick<Race, 'work' | 'series' | 'readings'>) {
+  const victoria = await startVictoriaMetrics(['-influxSkipSingleField']);
+  const settings = { ...LINES, ...lines, prefix: 'load', rivalUrl: `${victoria.url}/write` };
+  print(api, Object.values(await race(api, victoria, settings).finally(victoria.stop)));
 }
 
-export async function ingest(api: Api): Promise<void> {
-  console.log(`Line protocol: ${ROUNDS} rounds of ${MILLIONS} M readings in ${SERIES} series`);
-  const influx = await startInfluxDb();
-  const supervisor = api.server.pid('supervisor');
-  const [packed, ranked, theirs, ourRate, theirRate]: number[][] = [[], [], [], [], []];
-  try {
-    for (let round = 0; round < ROUNDS; round++) {
-      const bodies = bodiesFor(round);
-      let before = cpuSeconds(supervisor);
-      ourRate.push(
-        await rateOf(api.server.url, bodies, { authorization: `Bearer ${api.server.token}` }),
-      );
-      await api.packed();
-      packed.push(MILLIONS / (cpuSeconds(supervisor) - before));
-      await api.ranked(Date.now());
-      ranked.push(MILLIONS / (cpuSeconds(supervisor) - before));
+export function ingest(api: Api): Promise<void> {
+  return raceLines(api, { work: 'Lines, 1,000 series', series: 1000, readings: scaled(1e7) });
+}
 
-      before = cpuSeconds(influx.pid);
-      theirRate.push(await rateOf(influx.url, bodies));
-      theirs.push(MILLIONS / (cpuSeconds(influx.pid) - before));
-    }
-    const { series } = await api.call<{ series: { v: number[] }[] }>(
-      '/api/v1/readings?metric=load3&tag=host=host-42',
-    );
-    const stored = JSON.parse(
-      await influx.query(`SELECT value FROM load3 WHERE host = 'host-42'`),
-    ) as { results: { series: { values: number[][] }[] }[] };
-    deepStrictEqual(
-      series[0].v,
-      stored.results[0].series[0].values.map(([, value]) => value),
-    );
-  } finally {
-    await influx.stop();
+/** One rule for each metric, so that every series is watched. No reading breaches. */
+export async function watchFleet(api: Api): Promise<void> {
+  for (let m = 0; m < METRICS; m++) {
+    const rule = { name: `load${m}`, select: { metric: `load${m}` }, when: { above: 100 } };
+    await api.call('/api/v1/rules', JSON.stringify(rule));
   }
-  report('Stillwell, until fully packed', spread(packed, 'M a CPU-second'));
-  report('Stillwell, with automatic ranking too', spread(ranked, 'M a CPU-second'));
-  report('InfluxDB', spread(theirs, 'M a CPU-second'));
-  report(
-    'Stillwell against InfluxDB',
-    `${ratio(packed, theirs)}, or ${ratio(ranked, theirs)} with ranking`,
-  );
-  report('Stillwell, acknowledged', spread(ourRate, 'M a second'));
-  report('InfluxDB, acknowledged', spread(theirRate, 'M a second'));
+}
+
+export async function crowd(api: Api): Promise<void> {
+  await watchFleet(api);
+  const series = scaled(100_000);
+  const work = `Lines, ${series.toLocaleString('en-US')} series, ${METRICS} rules`;
+  await raceLines(api, { work, series, readings: 60 * series });
+}
+
+export async function agents(api: Api): Promise<void> {
+  const putAddress = await freeAddress();
+  const victoria = await startVictoriaMetrics([`-opentsdbHTTPListenAddr=${putAddress}`]);
+  const remoteWrite = (each: number): Race => ({
+    work: `Remote write, ${each.toLocaleString('en-US')} a request`,
+    prefix: `remote${each}_`,
+    series: 1000,
+    readings: scaled(1500 * each),
+    each,
+    encode: toRemoteWrite,
+    path: '/api/v1/write',
+    rivalUrl: `${victoria.url}/api/v1/write`,
+    headers: { 'content-encoding': 'snappy', 'content-type': 'application/x-protobuf' },
+  });
+  const json: Race = {
+    work: 'OpenTSDB JSON, 5,000 a request',
+    prefix: 'put',
+    series: 1000,
+    readings: scaled(2.5e6),
+    each: 5000,
+    encode: toJson,
+    path: '/api/put',
+    rivalUrl: `http://${putAddress}/api/put`,
+  };
+  const comparisons: Comparison[] = [];
+  try {
+    // Prometheus sends up to 2,000 samples at once, and before version 2.44 up to 500.
+    for (const one of [json, remoteWrite(2000), remoteWrite(500)])
+      comparisons.push((await race(api, victoria, one)).cpu);
+  } finally {
+    await victoria.stop();
+  }
+  print(api, comparisons);
+}
+
+export async function singles(api: Api): Promise<void> {
+  const influx = await startInfluxDb();
+  const { cpu, wall } = await race(api, influx, {
+    ...LINES,
+    work: 'One line a request, 64 connections',
+    prefix: 'load',
+    readings: scaled(30_000),
+    each: 1,
+    connections: 64,
+    rivalUrl: `${influx.url}/write?db=bench`,
+  }).finally(influx.stop);
+  print(api, [cpu, wall]);
 }

@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { runChosen } from '../choose.js';
 import { fanout } from './fanout.js';
 import { imports } from './imports.js';
-import { ingest } from './ingest.js';
+import { agents, crowd, ingest, singles } from './ingest.js';
 import { migrate } from './migrate.js';
 import { paths } from './paths.js';
 import { protocols } from './protocols.js';
@@ -15,6 +15,9 @@ console.log(
 );
 await runChosen(process.argv.slice(2), {
   ingest,
+  crowd,
+  agents,
+  singles,
   protocols,
   imports,
   migrate,

@@ -43,7 +43,7 @@ export async function startPeer(
     if (child.exitCode !== null) throw new Error(`${command} exited with code ${child.exitCode}`);
     await sleep(100);
   }
-  async function stop(): Promise<void> {
+  async function stop(this: void): Promise<void> {
     process.off('exit', kill);
     kill();
     await exited;

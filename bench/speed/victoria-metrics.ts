@@ -1,3 +1,4 @@
+import type { SeriesName } from '#domain';
 import { send } from '../api.js';
 import { settled } from './measure.js';
 import { freeAddress, startPeer } from './peer.js';
@@ -21,6 +22,14 @@ export async function startVictoriaMetrics(flags: string[] = []) {
     await send(`${url}/internal/force_flush`);
     await settled(peer.pid);
   }
-  return { ...peer, url, name: `VictoriaMetrics ${peer.version}`, flush };
+
+  async function read({ metric, tags }: SeriesName) {
+    const match = encodeURIComponent(`${metric}{host="${tags.host}"}`);
+    const { timestamps, values } = JSON.parse(
+      await send(`${url}/api/v1/export?match[]=${match}`),
+    ) as Record<'timestamps' | 'values', number[]>;
+    return { t: timestamps, v: values };
+  }
+  return { ...peer, url, name: `VictoriaMetrics ${peer.version}`, flush, read };
 }
 export type VictoriaMetrics = Awaited<ReturnType<typeof startVictoriaMetrics>>;
