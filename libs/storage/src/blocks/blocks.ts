@@ -1,7 +1,8 @@
 // Finding and decoding blocks.
 import type { BlockInfo, Readings, SeriesRange, Snapshot } from '#domain';
-import { decodeColumn } from '../codec/column.js';
+import { decodeColumn, encodeColumn } from '../codec/column.js';
 import { type Sql, rowSet } from '../sql.js';
+import { encodeOutline } from './outline.js';
 
 export const BLOCK_READINGS = 8192;
 
@@ -11,6 +12,31 @@ export interface BlockData {
   count: number;
   times: Buffer;
   vals: Buffer;
+}
+
+/** The columns of a row of `blocks` that follow from its readings. */
+export function encodeBlock({ t, v }: Readings) {
+  let min = v[0];
+  let max = min;
+  let sum = 0;
+  for (let i = 0; i < v.length; i++) {
+    if (v[i] < min) min = v[i];
+    if (v[i] > max) max = v[i];
+    sum += v[i];
+  }
+  const { grain, outline } = encodeOutline({ t, v });
+  return {
+    first_t: t[0],
+    last_t: t[t.length - 1],
+    count: t.length,
+    min,
+    max,
+    sum,
+    grain,
+    outline,
+    times: encodeColumn(t),
+    vals: encodeColumn(v),
+  };
 }
 
 export function decodeBlockInto({ count, times, vals }: BlockData, room?: Readings): Readings {
