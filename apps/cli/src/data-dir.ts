@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_PORT, type ServiceName } from '#domain/light';
 
-export type ProcessName = 'supervisor' | ServiceName | 'postgres' | 'redis';
+export type ProcessName =
+  'supervisor' | ServiceName | `map-worker-${number}` | 'postgres' | 'redis';
 
 /** What `stillwell up` keeps in server.json while it runs. */
 export interface ServerRecord {

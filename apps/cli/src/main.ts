@@ -40,6 +40,7 @@ const program = new Command('stillwell')
 program.commandsGroup('Start:');
 command(program, 'up', 'run every service, with private Postgres and Redis servers')
   .option('--port <number>', `the port to listen on (default: ${DEFAULT_PORT})`, wholeNumber)
+  .option('--map-workers <number>', 'how many cores analyses may use (default: 1)', wholeNumber)
   .action(async (options) => (await import('./up/index.js')).up(options));
 command(program, 'demo', 'stream a made-up river network, and see what is sent and what is held')
   .option('--notify', 'go ahead even though subscribers would get the demo alerts')

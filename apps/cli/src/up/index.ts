@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { SERVICES } from '#domain/light';
 import {
   defaultDataDir,
   readToken,
@@ -16,7 +15,7 @@ import { preparePostgres } from './postgres.js';
 import { pingPostgres, pingRedis } from './probes.js';
 import { prepareRedis } from './redis.js';
 import { newSecret, writePrivate } from './secrets.js';
-import { service, waitUntilReady } from './services.js';
+import { service, serviceProcesses, waitUntilReady } from './services.js';
 import { onStopRequest } from './stop-requests.js';
 import { Supervisor } from './supervisor.js';
 import { welcomeJson, welcomeText } from './welcome.js';
@@ -24,6 +23,7 @@ import { welcomeJson, welcomeText } from './welcome.js';
 export interface UpOptions {
   data?: string;
   port?: number;
+  mapWorkers?: number;
   json?: boolean;
 }
 
@@ -95,8 +95,8 @@ async function supervise(data: string, options: UpOptions): Promise<void> {
     stopping.abort();
     log.mute();
     // The services need their servers to finish what they hold.
-    await supervisor.stop(SERVICES);
-    await supervisor.stop(['postgres', 'redis']);
+    await supervisor.stop((name) => !(name in SERVERS));
+    await supervisor.stop((name) => name in SERVERS);
     log.close();
     stopListening();
   }
@@ -104,6 +104,7 @@ async function supervise(data: string, options: UpOptions): Promise<void> {
 
 async function startAll(context: Context, options: UpOptions): Promise<void> {
   const { data, log, notify, supervisor, signal } = context;
+  const processes = serviceProcesses(options.mapWorkers);
   const { port, url } = await chooseAddress(options.port);
   const databaseUrl = await provideServer('postgres', context);
   const redisUrl = await provideServer('redis', context);
@@ -116,7 +117,8 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
     STILLWELL_PORT: String(port),
     STILLWELL_TOKEN: generatedToken ?? process.env.STILLWELL_TOKEN,
   };
-  for (const name of SERVICES) await supervisor.start(name, service(name, env, log.from(name)));
+  for (const [name, kind] of processes)
+    await supervisor.start(name, service(name, kind, env, log.from(name)));
 
   const saveRecord = () => {
     const record: ServerRecord = { url, databaseUrl, redisUrl, pids: supervisor.pids };

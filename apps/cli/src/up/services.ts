@@ -1,16 +1,43 @@
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { type ServiceName } from '#domain/light';
+import { SERVICES, type ServiceName } from '#domain/light';
+import type { ProcessName } from '../data-dir.js';
 import { Child, type OnLine } from './child.js';
 import { parseEntry, troubleIn, withoutName } from './log.js';
 import type { Startable } from './server.js';
 import type { Supervisor } from './supervisor.js';
 
 const REMINDER_MS = 30_000;
+/** The private Postgres has connections for this many. */
+const MOST_MAP_WORKERS = 12;
 
-export function service(name: ServiceName, env: NodeJS.ProcessEnv, onLine: OnLine): Startable {
-  const main = fileURLToPath(new URL(`../../../${name}/src/main.js`, import.meta.url));
-  const spec = { name, command: process.execPath, args: [main], options: { env }, onLine };
+/** glibc gives each thread a heap of its own, and keeps the peak of each. */
+const ALLOCATOR = { MALLOC_ARENA_MAX: '1' };
+
+/** One process for each service, and any further map workers. */
+export function serviceProcesses(mapWorkersOption?: number): [ProcessName, ServiceName][] {
+  const count = mapWorkersOption ?? Number(process.env.STILLWELL_MAP_WORKERS || 1);
+  if (!Number.isInteger(count) || count < 1 || count > MOST_MAP_WORKERS) {
+    const setting = mapWorkersOption === undefined ? 'STILLWELL_MAP_WORKERS' : '--map-workers';
+    throw new Error(`${setting} must be a whole number from 1 to ${MOST_MAP_WORKERS}.`);
+  }
+  const processes = SERVICES.map((name): [ProcessName, ServiceName] => [name, name]);
+  for (let nth = 2; nth <= count; nth++) processes.push([`map-worker-${nth}`, 'map-worker']);
+  return processes;
+}
+
+export function service(
+  name: ProcessName,
+  kind: ServiceName,
+  env: NodeJS.ProcessEnv,
+  onLine: OnLine,
+): Startable {
+  const main = fileURLToPath(new URL(`../../../${kind}/src/main.js`, import.meta.url));
+  const options = { env: { ...ALLOCATOR, ...env } };
+  const spec = { name, command: process.execPath, args: [main], options, onLine };
   // A service exits when the channel closes.
   return { start: async () => new Child({ ...spec, channel: 'ipc' }) };
 }
@@ -43,9 +70,14 @@ export async function waitUntilReady(
 /** What stands in the way, if anything. */
 async function askReadiness(url: string): Promise<string | undefined> {
   try {
-    const response = await fetch(`${url}/readyz`, { signal: AbortSignal.timeout(5000) });
-    const body = await response.text();
-    return response.status === 200 ? undefined : `${response.status} ${body}`;
+    // fetch would cost the supervisor 15 MB for the rest of its life.
+    const request = get(`${url}/readyz`, { agent: false, signal: AbortSignal.timeout(5000) });
+    const [response] = (await once(
+      request.on('error', () => {}),
+      'response',
+    )) as [IncomingMessage];
+    const body = await text(response);
+    return response.statusCode === 200 ? undefined : `${response.statusCode} ${body}`;
   } catch {
     return 'no answer';
   }

@@ -44,11 +44,11 @@ export class Supervisor {
     for (const [name, member] of this.members) member.kept = this.keep(name, member, onRestart);
   }
 
-  /** Stops those named, all at once. Call it after `signal` has aborted. */
-  async stop(names: readonly ProcessName[]): Promise<void> {
-    const members = names.flatMap((name) => this.members.get(name) ?? []);
+  /** Stops those chosen, all at once. Call it after `signal` has aborted. */
+  async stop(isChosen: (name: ProcessName) => boolean): Promise<void> {
+    const members = [...this.members].filter(([name]) => isChosen(name));
     await Promise.all(
-      members.map(async (member) => {
+      members.map(async ([, member]) => {
         await member.child.stop();
         // A restart that was under way may still produce a child.
         await member.kept;

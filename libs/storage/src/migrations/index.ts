@@ -1,4 +1,5 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { Sql } from '../sql.js';
 import { READINGS } from './001-readings.js';
 import { READINGS_VIEW } from './002-readings-view.js';
 import { RUNS } from './003-runs.js';
@@ -43,3 +44,29 @@ export const MIGRATIONS = Object.entries(STEPS).map(
       }
     },
 );
+
+/** The version of the database's format that this program writes: the number of its steps. */
+export const FORMAT_VERSION = MIGRATIONS.length;
+
+/** The version of a database's format, and 0 for one that Stillwell has never opened. */
+export async function formatVersionOf(db: Sql): Promise<number> {
+  const [{ isOurs }] = await db.query<{ isOurs: boolean }>(
+    `SELECT to_regclass('migrations') IS NOT NULL AS "isOurs"`,
+  );
+  if (!isOurs) return 0;
+  const [{ steps }] = await db.query<{ steps: number }>(
+    'SELECT count(*)::int4 AS steps FROM migrations',
+  );
+  return steps;
+}
+
+/** An older program would misread what a newer one wrote, and write what that one cannot read. */
+export async function refuseNewerFormat(db: Sql): Promise<void> {
+  const version = await formatVersionOf(db);
+  if (version > FORMAT_VERSION) {
+    throw new Error(
+      `its format is version ${version}, and this Stillwell knows only up to ${FORMAT_VERSION}. ` +
+        'Nothing was changed. Upgrade Stillwell, or restore a backup that this version made',
+    );
+  }
+}
