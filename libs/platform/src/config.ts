@@ -29,6 +29,7 @@ const environmentSchema = z.object({
   STILLWELL_TRUSTED_PROXIES: commaList.default([]),
   STILLWELL_SOURCE_TAGS: commaList.default(DEFAULT_SOURCE_TAGS),
   STILLWELL_AUTO_RANK: z.stringbool().default(true),
+  STILLWELL_KEEP_HISTORY: durationSchema.default('365d'),
   STILLWELL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
 });
 

@@ -1,6 +1,7 @@
 import type { LoggerService } from '@nestjs/common';
 import { type Logger as Pino, pino } from 'pino';
-import { MINUTE, type ServiceName, messageOf } from '#domain';
+import { InputError, MINUTE, type ServiceName, messageOf } from '#domain';
+import { isOutage } from '#storage';
 
 /** Writes JSON lines. Never give it a URL, a header or a body: they may hold secrets. */
 export class Logger {
@@ -29,7 +30,8 @@ export class Logger {
     if (Date.now() - (this.lastComplaints.get(task) ?? 0) < MINUTE) return;
     this.lastComplaints.set(task, Date.now());
     // Only the stack: a database error's other fields can hold the statement's values.
-    const stack = error instanceof Error ? error.stack : undefined;
+    const isBug = error instanceof Error && !(error instanceof InputError) && !isOutage(error);
+    const stack = isBug ? error.stack : undefined;
     this.pino.error({ stack }, `${task} failed: ${messageOf(error)}`);
   }
 

@@ -118,7 +118,7 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
     STILLWELL_TOKEN: generatedToken ?? process.env.STILLWELL_TOKEN,
   };
   for (const [name, kind] of processes)
-    await supervisor.start(name, service(name, kind, env, log.from(name)));
+    await supervisor.start(name, service(kind, env, log.from(name), name));
 
   const saveRecord = () => {
     const record: ServerRecord = { url, databaseUrl, redisUrl, pids: supervisor.pids };

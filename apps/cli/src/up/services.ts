@@ -30,10 +30,10 @@ export function serviceProcesses(mapWorkersOption?: number): [ProcessName, Servi
 }
 
 export function service(
-  name: ProcessName,
   kind: ServiceName,
   env: NodeJS.ProcessEnv,
   onLine: OnLine,
+  name: ProcessName = kind,
 ): Startable {
   const main = fileURLToPath(new URL(`../../../${kind}/src/main.js`, import.meta.url));
   const options = { env: { ...ALLOCATOR, ...env } };
