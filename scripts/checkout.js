@@ -8,12 +8,14 @@ import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const COMPILER = join(ROOT, 'node_modules/ts7/bin/tsc');
+const BUNDLER = join(ROOT, 'node_modules/vite/bin/vite.js');
 export const BIN = join(ROOT, 'dist/apps/cli/src/main.js');
 
 /** Installs the dependencies unless they already match the lockfile, then compiles. */
 export async function installAndBuild() {
   if (!dependenciesAreCurrent()) await install();
   await run(process.execPath, [COMPILER, '-p', 'tsconfig.json']);
+  await run(process.execPath, [BUNDLER, 'build', 'apps/dashboard', '--logLevel=warn']);
   chmodSync(BIN, 0o755);
 }
 

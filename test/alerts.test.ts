@@ -103,7 +103,7 @@ describe.concurrent('verdicts', () => {
           }),
           startsAt: new Date(site.timeOf(RISE.indexOf(28))).toISOString(),
           endsAt,
-          generatorURL: `${api.server.url}/api/v1/alerts/${alert.id}`,
+          generatorURL: `${api.server.url}/alerts/${alert.id}`,
           fingerprint: hook.bodies()[0].alerts[0].fingerprint,
         },
       ],

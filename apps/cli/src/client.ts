@@ -34,8 +34,8 @@ function explain(status: number | undefined, body: string): string {
 export class Client {
   private readonly server: ReturnType<typeof findServer>;
 
-  constructor({ data }: { data?: string }) {
-    this.server = findServer(data);
+  constructor({ data }: { data?: string }, server = findServer(data)) {
+    this.server = server;
   }
 
   get<Answer>(path: string, query?: Query): Promise<Answer> {

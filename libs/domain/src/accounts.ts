@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { textSchema } from './fields.js';
 import { severitySchema } from './rules.js';
-import type { Scope } from './tokens.js';
+import { type Scope, scopeSchema } from './tokens.js';
 import { weeklySchema, zoneNameSchema } from './weekly.js';
 
 const roleSchema = z.enum(['viewer', 'operator', 'admin']);
@@ -45,11 +45,7 @@ export type AccountChange = z.output<typeof accountChangeSchema>;
 
 export const ownChangeSchema = z
   .strictObject({ ...preferenceFields, currentPassword: textSchema })
-  .partial()
-  .refine((change) => !change.password || change.currentPassword, {
-    path: ['currentPassword'],
-    error: 'is needed to change the password',
-  });
+  .partial();
 export type OwnChange = z.output<typeof ownChangeSchema>;
 
 export const accountSchema = z.object({
@@ -59,16 +55,45 @@ export const accountSchema = z.object({
   timezone: z.string().nullable(),
   quietHours: quietHoursSchema.nullable(),
   createdAt: z.int(),
+  hasPassword: z.boolean(),
   password: z.string().optional().describe('Shown only when it was made for you'),
 });
 export type Account = z.output<typeof accountSchema>;
 
-export const signInSchema = z.strictObject({ name: nameSchema, password: textSchema });
+export const signInSchema = z
+  .strictObject({
+    name: nameSchema,
+    password: textSchema,
+    code: textSchema.describe('From a sign-in link, in place of a name and password'),
+    token: textSchema.describe('One that may read, for the dashboard to act with'),
+  })
+  .partial()
+  .refine(
+    (proof) => ['name,password', 'code', 'token'].includes(Object.keys(proof).join()),
+    'needs name and password, or code, or token',
+  );
 export type SignIn = z.output<typeof signInSchema>;
 
 export const sessionSchema = z.object({
-  token: z.string(),
+  token: z.string().optional().describe('Left out for the dashboard'),
   expiresAt: z.int(),
-  account: accountSchema,
+  account: accountSchema.nullable(),
 });
 export type Session = z.output<typeof sessionSchema>;
+
+export const currentSessionSchema = z.object({
+  caller: z
+    .object({ name: z.string(), scopes: z.array(scopeSchema), account: accountSchema.nullable() })
+    .nullable(),
+});
+export type CurrentSession = z.output<typeof currentSessionSchema>;
+
+export const signInLinkRequestSchema = z
+  .strictObject({
+    name: nameSchema.optional().describe('By default the first admin, who is created if need be'),
+  })
+  .prefault({});
+export type SignInLinkRequest = z.output<typeof signInLinkRequestSchema>;
+
+export const signInLinkSchema = z.object({ url: z.string(), expiresAt: z.int() });
+export type SignInLink = z.output<typeof signInLinkSchema>;

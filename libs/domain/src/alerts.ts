@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Episode, alertStateSchema, episodeSchema, verdictSchema } from './episodes.js';
-import { idSchema, pageSchema, tagsSchema, textSchema } from './fields.js';
+import { idSchema, pageSchema, tagParam, tagsSchema, textSchema } from './fields.js';
 import type { SeriesName } from './series.js';
 import type { Coordinates } from './sources.js';
 
@@ -46,6 +46,8 @@ export const alertQuerySchema = pageSchema.extend({
   state: alertStateSchema.optional(),
   verdict: alertVerdictSchema.optional().describe('Findings are listed only when asked for'),
   ruleId: idSchema.optional(),
+  metric: textSchema.optional(),
+  tag: tagParam.optional().describe('name=value. Repeat a name for alternatives'),
 });
 export type AlertQuery = z.output<typeof alertQuerySchema>;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { tagsSchema, textSchema } from './fields.js';
 import { longDurationSchema, rangeParamsSchema, selectionOf } from './queries.js';
-import { matches } from './selection.js';
+import { matches } from './matching.js';
 import { HOUR, durationMs } from './time.js';
 
 /** A report names this many series, and counts the rest. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { timeSchema } from './fields.js';
-import { matches, selects } from './selection.js';
+import { matches, selects } from './matching.js';
 import { DEFAULT_SOURCE_TAGS, sourceOf } from './series.js';
 import { durationMs, formatDuration } from './time.js';
 

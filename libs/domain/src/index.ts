@@ -39,3 +39,6 @@ export * from './time.js';
 export * from './timeline.js';
 export * from './tokens.js';
 export * from './weekly.js';
+export * from './dashboard.js';
+export * from './matching.js';
+export * from './overview.js';

@@ -1,6 +1,7 @@
 // Trained fault classifiers.
 import { z } from 'zod';
-import { selectionSchema, selects } from './selection.js';
+import { selects } from './matching.js';
+import { selectionSchema } from './selection.js';
 import { type Series, type SeriesName, type Tags, formatSeries } from './series.js';
 
 export const modelNameSchema = z

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { textSchema } from './fields.js';
-import type { SeriesName } from './series.js';
 
 export const matcherSchema = z.union(
   [textSchema, z.array(textSchema).min(1), z.strictObject({ glob: textSchema })],
@@ -13,40 +12,3 @@ export const selectionSchema = z.strictObject({
   tags: z.record(textSchema, matcherSchema).optional(),
 });
 export type Selection = z.output<typeof selectionSchema>;
-
-/** `*` is any text and `?` any one character. Unlike a regular expression, this cannot blow up. */
-function matchesGlob(glob: string[], text: string[]): boolean {
-  let g = 0;
-  let star = -1;
-  let resume = 0;
-  for (let i = 0; i < text.length;) {
-    if (glob[g] === '*') {
-      star = g++;
-      resume = i;
-    } else if (glob[g] === '?' || glob[g] === text[i]) {
-      g++;
-      i++;
-    } else if (star >= 0) {
-      g = star + 1;
-      i = ++resume;
-    } else return false;
-  }
-  return glob.slice(g).every((char) => char === '*');
-}
-
-export function matches(matcher: Matcher | undefined, text: string): boolean {
-  if (matcher === undefined) return true;
-  if (typeof matcher === 'string') return matcher === text;
-  if (Array.isArray(matcher)) return matcher.includes(text);
-  return matchesGlob(Array.from(matcher.glob), Array.from(text));
-}
-
-/** A series that lacks a tag never matches a condition on that tag. */
-export function selects(selection: Selection, { metric, tags }: SeriesName): boolean {
-  return (
-    matches(selection.metric, metric) &&
-    Object.entries(selection.tags ?? {}).every(
-      ([name, matcher]) => Object.hasOwn(tags, name) && matches(matcher, tags[name]),
-    )
-  );
-}

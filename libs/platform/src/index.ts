@@ -5,7 +5,7 @@ export type { Loop } from './loop.js';
 export { Queues, QueuesDown } from './queues.js';
 export { leadJobId, queueRun, runStep } from './run-jobs.js';
 export { runService } from './service.js';
-export { Tokens } from './tokens.js';
+export { Tokens, hashOf, newToken } from './tokens.js';
 export { WebhookPolicy } from './webhook-policy.js';
 export * from './passwords.js';
 export * from './signed-links.js';

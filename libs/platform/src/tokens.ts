@@ -17,9 +17,9 @@ import { Config } from './config.js';
 const CACHE_MS = 5 * SECOND;
 const SESSION_MS = 30 * DAY;
 
-const newToken = () => `sw_${randomBytes(32).toString('base64url')}`;
+export const newToken = () => `sw_${randomBytes(32).toString('base64url')}`;
 // Tokens are long and random, so a slow hash would add nothing.
-const hashOf = (token: string) => createHash('sha256').update(token).digest();
+export const hashOf = (token: string) => createHash('sha256').update(token).digest();
 const show = ({ id, name, scopes, createdAt }: TokenEntity): Token => ({
   id,
   name,

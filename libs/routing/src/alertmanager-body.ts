@@ -71,7 +71,7 @@ export function alertmanagerBody(
       annotations: annotationsOf(notice, answerUrl),
       startsAt: iso(startedAt),
       endsAt: isEnding(notice) ? iso(endedAt ?? overruled?.at ?? startedAt) : NOT_ENDED,
-      generatorURL: `${publicUrl}/api/v1/alerts/${id}`,
+      generatorURL: `${publicUrl}/alerts/${id}`,
       fingerprint: createHash('sha256')
         .update(JSON.stringify(sortedTags(labels)))
         .digest('hex')

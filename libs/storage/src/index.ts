@@ -38,3 +38,5 @@ export * from './runs/schedules.js';
 export * from './runs/findings.js';
 export * from './mappings.js';
 export * from './connectors.js';
+export * from './alerts/overview.js';
+export * from './sign-in-links.js';

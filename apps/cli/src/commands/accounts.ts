@@ -6,6 +6,7 @@ import { describeHours, hours } from '../filter-options.js';
 import { type CommonOptions, commaList, command, wholeNumber } from '../options.js';
 import { note, printable, show } from '../output.js';
 import { askPasswords } from '../passwords.js';
+import { firstSignInLink, signInLink } from '../sign-in-link.js';
 import { deleteCommand, resource } from './resource.js';
 
 interface Options extends CommonOptions {
@@ -61,9 +62,15 @@ async function logIn(name: string, options: CommonOptions): Promise<void> {
   const [password] = await askPasswords('Password');
   const session = await new Client(options).post<Session>('sessions', { name, password });
   saveLogin(findServer(options.data).url, session.token);
-  show(options, session, ({ account }) => `Signed in as ${describe(account)}`);
+  show(options, session, ({ account }) => `Signed in as ${describe(account!)}`);
   if (process.env.STILLWELL_TOKEN)
     note('STILLWELL_TOKEN is set, and comes first. Unset it to act as yourself.');
+}
+
+async function printLink(name: string | undefined, options: CommonOptions & { first?: boolean }) {
+  const client = new Client(options);
+  const link = await (options.first ? firstSignInLink(client) : signInLink(client, name));
+  show(options, link ?? {}, () => link?.url ?? 'There is an admin account already.');
 }
 
 async function logOut(options: CommonOptions): Promise<void> {
@@ -98,6 +105,9 @@ export function addAccountCommands(program: Command): void {
     'login <name>',
     'sign in: asks for the password, or reads standard input',
   ).action(logIn);
+  command(program, 'dashboard [name]', 'print a link that signs in to the dashboard once')
+    .option('--first', 'only if there is no admin account yet')
+    .action(printLink);
   command(program, 'logout', 'sign out').action(logOut);
   withPreferences(
     command(program, 'me', 'show or change your time zone, quiet hours and password'),

@@ -1,4 +1,6 @@
+import { Client } from '../client.js';
 import { defaultDataDir, serverFile, tokenFile } from '../data-dir.js';
+import { firstSignInLink } from '../sign-in-link.js';
 
 export interface Welcome {
   url: string;
@@ -6,11 +8,18 @@ export interface Welcome {
   logFile: string;
   /** Left out when the user supplied the token. */
   generatedToken?: string;
+  /** Given until there is an admin account. */
+  signInUrl?: string;
 }
 
-export function welcomeJson({ url, data, logFile, generatedToken }: Welcome): string {
+export async function firstSignInUrl(url: string, token: string): Promise<string | undefined> {
+  return (await firstSignInLink(new Client({}, { url, token })))?.url;
+}
+
+export function welcomeJson({ url, data, logFile, generatedToken, signInUrl }: Welcome): string {
   return JSON.stringify({
     url,
+    signInUrl: signInUrl ?? null,
     data,
     logFile,
     serverFile: serverFile(data),
@@ -20,7 +29,7 @@ export function welcomeJson({ url, data, logFile, generatedToken }: Welcome): st
 }
 
 /** The token itself is shown only on a terminal, to keep it out of captured logs. */
-export function welcomeText({ url, data, logFile, generatedToken }: Welcome): string {
+export function welcomeText({ url, data, logFile, generatedToken, signInUrl }: Welcome): string {
   const signIn = generatedToken
     ? {
         token: process.stdout.isTTY
@@ -41,14 +50,18 @@ export function welcomeText({ url, data, logFile, generatedToken }: Welcome): st
     generatedToken ? '' : 'STILLWELL_TOKEN=... ',
   ].join('');
 
+  const dashboard = signInUrl
+    ? `${signInUrl}\n             works once, within an hour; "stillwell dashboard" prints another`
+    : `${url}, or by the link that "stillwell dashboard" prints`;
+
   return `
 Stillwell is running at ${url}
 
 Sign in
+  Dashboard  ${dashboard}
   Token      ${signIn.token}
   CLI        ${signIn.cli}
   curl       curl -H "Authorization: Bearer ${signIn.bearer}" ${url}/api/v1/status
-  Browser    ${url}/admin/queues (any user name, the token as password)
 
 Files
   Data       ${data}

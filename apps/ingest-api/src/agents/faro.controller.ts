@@ -8,16 +8,14 @@ import {
   UnauthorizedException,
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { CONNECTOR_LIMITS, type Caller, MINUTE, quote } from '#domain';
+import { CONNECTOR_LIMITS, type Caller, MINUTE, OWN_APP, quote } from '#domain';
 import { parseFaro, parseJson } from '#formats';
 import { Database, type WebApp, findWebApp } from '#storage';
 import { readBody } from '../http/body.js';
+import { isFromDashboard } from '../http/cookie.js';
 import { limitRate, networkOf } from '../http/rate-limit.js';
 import { Route } from '../http/route.js';
 import { Browsers } from './browsers.js';
-
-/** What signed-in people report for: our own dashboard. */
-const OWN_APP = 'stillwell';
 
 // Without credentials, so another site's page can send neither a cookie nor an Authorization header.
 const CORS = {
@@ -46,7 +44,7 @@ export class FaroController {
   @Route(
     "Collect Faro's measurements. Needs a page's key as x-api-key, a sign-in, or a write token",
     {
-      access: 'public',
+      access: 'anyone',
       rawBody: 'application/json',
       protocol: 'faro',
       status: 202,
@@ -87,7 +85,7 @@ export class FaroController {
     }
     const caller = request.caller as Caller | undefined;
     if (!caller) throw new UnauthorizedException("Send a faro connector's key as x-api-key");
-    if (caller.accountId !== null) return { name: OWN_APP };
+    if (caller.accountId !== null || isFromDashboard(request)) return { name: OWN_APP };
     if (caller.scopes.includes('write') || caller.scopes.includes('admin')) return undefined;
     throw new ForbiddenException('This needs a token with the write scope');
   }

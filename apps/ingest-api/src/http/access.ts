@@ -2,15 +2,13 @@
 import { ForbiddenException, UnauthorizedException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Tokens } from '#platform';
+import { cookieToken } from './cookie.js';
 import { needOf } from './route.js';
 
 export const QUEUES_PATH = '/admin/queues';
 
-export function presentedToken({
-  headers,
-  query,
-  routeOptions,
-}: FastifyRequest): string | undefined {
+export function presentedToken(request: FastifyRequest): string | undefined {
+  const { headers, query, routeOptions } = request;
   const [, scheme, credentials] = /^(\w+) +(.+)$/.exec(headers.authorization ?? '') ?? [];
   const isInflux = routeOptions.config.protocol?.startsWith('influx');
   if (scheme?.toLowerCase() === 'bearer') return credentials;
@@ -32,19 +30,18 @@ export function presentedToken({
   }
   // Influx 1 clients can send their password only in the query.
   const { p } = query as { p?: unknown };
-  return isInflux && typeof p === 'string' ? p : undefined;
+  return isInflux && typeof p === 'string' ? p : cookieToken(request);
 }
 
 export function checkAccess(tokens: Tokens) {
   return async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
-    const { access = 'admin', protocol } = request.routeOptions.config;
-    // The collector also takes keys of its own, so it judges the caller itself.
-    if (access === 'public' && protocol !== 'faro') return;
+    const { access = 'admin' } = request.routeOptions.config;
+    if (access === 'public') return;
 
     const token = presentedToken(request);
     const caller = token === undefined ? undefined : await tokens.callerOf(token);
     if (caller) request.caller = caller;
-    if (access === 'public') return;
+    if (access === 'anyone') return;
     if (!caller) {
       const isPage = request.routeOptions.url?.startsWith(QUEUES_PATH);
       void reply.header('www-authenticate', `${isPage ? 'Basic' : 'Bearer'} realm="Stillwell"`);

@@ -6,8 +6,11 @@ import type { z } from 'zod';
 import type { Caller, Scope } from '#domain';
 
 export interface RouteOptions {
-  /** A route that names none needs `admin`. `account` is for anyone signed in, and admin tokens. */
-  access?: Scope | 'account' | 'public';
+  /**
+   * A route that names none needs `admin`. `account` is for anyone signed in, and admin tokens.
+   * `anyone` is as open as `public`, but is told who is calling, if that is known.
+   */
+  access?: Scope | 'account' | 'anyone' | 'public';
   /** The handler reads the body itself, as this media type. */
   rawBody?: string;
   /** Another system's route, with that system's error bodies and ways to send a token. */
@@ -42,7 +45,7 @@ export function Route(
   }: RouteOptions & { access: string; status?: number; answer?: z.ZodType },
 ): MethodDecorator {
   const { access, rawBody } = options;
-  const isPublic = access === 'public';
+  const isPublic = access === 'public' || access === 'anyone';
   return applyDecorators(
     RouteConfig(options),
     HttpCode(status),

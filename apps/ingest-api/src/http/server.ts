@@ -2,29 +2,27 @@ import { maxHeaderSize } from 'node:http';
 import { createBullBoard } from '@bull-board/api';
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter as BoardAdapter } from '@bull-board/fastify';
+import cookies from '@fastify/cookie';
+import files from '@fastify/static';
 import { type DynamicModule, type NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import type { OpenAPIObject } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type Config, Logger, Queues, Tokens } from '#platform';
 import { Metrics } from '../system/metrics.js';
 import { QUEUES_PATH, checkAccess } from './access.js';
 import { parseBody } from './body.js';
 import { ErrorAnswers } from './errors.js';
+import { describeApi } from './openapi.js';
 import { Validation } from './validation.js';
 
 function serveOpenApi(app: NestFastifyApplication, fastify: FastifyInstance): void {
-  const about = new DocumentBuilder()
-    .setTitle('Stillwell')
-    .setVersion('1')
-    .addBearerAuth({ type: 'http', bearerFormat: 'token' })
-    .build();
   let document: OpenAPIObject | undefined;
   fastify.get(
     '/api/openapi.json',
     { config: { access: 'read' } },
-    () => (document ??= SwaggerModule.createDocument(app, about)),
+    () => (document ??= describeApi(app)),
   );
 }
 
@@ -86,7 +84,10 @@ export async function createServer(
   fastify.addContentTypeParser('*', parseBody);
   app.useGlobalFilters(errors).useGlobalPipes(new Validation());
   serveOpenApi(app, fastify);
+  // First, as it brings its own copy of the next plugin.
   await serveQueueBoard(app.get(Queues), fastify);
+  await fastify.register(files, { serve: false, preCompressed: true });
+  await fastify.register(cookies, { hook: false });
 
   await app.listen(env.STILLWELL_PORT, env.STILLWELL_HOST);
   return app;

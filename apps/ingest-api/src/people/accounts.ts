@@ -1,7 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { QueryFailedError, type Repository } from 'typeorm';
-import { type Account, type AccountChange, type AccountRequest, InputError, quote } from '#domain';
+import {
+  type Account,
+  type AccountChange,
+  type AccountRequest,
+  type Caller,
+  InputError,
+  quote,
+} from '#domain';
 import { Tokens, hashPassword } from '#platform';
 import {
   AccountEntity,
@@ -17,15 +24,15 @@ const UNIQUE_VIOLATION = '23505';
 
 export const loginOf = (name: string) => name.normalize('NFKC').toLowerCase();
 
-export function showAccount({
-  id,
-  name,
-  role,
-  timezone,
-  quietHours,
-  createdAt,
-}: AccountEntity): Account {
-  return { id, name, role, timezone: timezone ?? null, quietHours: quietHours ?? null, createdAt };
+export function ownId({ accountId }: Caller): number {
+  if (accountId === null)
+    throw new InputError('This token belongs to no account. Sign in first.', 'conflict');
+  return accountId;
+}
+
+export function showAccount(account: AccountEntity): Account {
+  const { id, name, role, timezone = null, quietHours = null, createdAt, passwordHash } = account;
+  return { id, name, role, timezone, quietHours, createdAt, hasPassword: passwordHash !== '' };
 }
 
 @Injectable()
@@ -41,6 +48,15 @@ export class Accounts {
 
   async get(id: number): Promise<AccountEntity> {
     return found(await this.all.findOneBy({ id }), `account ${id}`);
+  }
+
+  /** The oldest admin, or else a new one with no password yet. */
+  async firstAdmin(): Promise<AccountEntity> {
+    const oldest = await this.all.findOne({ where: { role: 'admin' }, order: { id: 'ASC' } });
+    if (oldest) return oldest;
+    let name = 'admin';
+    for (let n = 2; await this.all.existsBy({ login: name }); n++) name = `admin${n}`;
+    return this.all.save(this.all.create({ name, login: name, role: 'admin', passwordHash: '' }));
   }
 
   async create({ password: given, ...request }: AccountRequest): Promise<Account> {

@@ -3,7 +3,6 @@ import {
   Controller,
   Delete,
   Get,
-  Patch,
   Post,
   Req,
   Res,
@@ -11,105 +10,94 @@ import {
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
-  type Account,
-  type Caller,
-  HOUR,
+  type CurrentSession,
+  DAY,
   InputError,
-  MINUTE,
-  type OwnChange,
   type Session,
   type SignIn,
-  accountSchema,
-  ownChangeSchema,
+  currentSessionSchema,
   sessionSchema,
   signInSchema,
 } from '#domain';
-import { Tokens, isPassword } from '#platform';
-import { type AccountEntity, Database, refundUse } from '#storage';
+import { Tokens, hashOf } from '#platform';
+import { type AccountEntity, Database, takeSignInLink } from '#storage';
 import { presentedToken } from '../http/access.js';
-import { type Allowance, limitRate, networkOf } from '../http/rate-limit.js';
-import { Route, Who } from '../http/route.js';
-import { Accounts, loginOf, showAccount } from './accounts.js';
+import { clearCookie, isFromDashboard, setCookie } from '../http/cookie.js';
+import { Route } from '../http/route.js';
+import { Accounts, ownId, showAccount } from './accounts.js';
+import { Passwords } from './passwords.js';
 
-function ownId({ accountId }: Caller): number {
-  if (accountId === null)
-    throw new InputError('This token belongs to no account. Sign in first.', 'conflict');
-  return accountId;
-}
-
-@Controller('api/v1')
+@Controller('api/v1/sessions')
 export class SessionsController {
   constructor(
     private readonly db: Database,
     private readonly accounts: Accounts,
+    private readonly passwords: Passwords,
     private readonly tokens: Tokens,
   ) {}
 
-  @Post('sessions')
-  @Route('Sign in, for a token that lasts 30 days', {
+  @Post()
+  @Route('Sign in, for a token that lasts 30 days. The dashboard gets it as a cookie', {
     access: 'public',
     status: 201,
     answer: sessionSchema,
   })
   async signIn(
-    @Body({ schema: signInSchema }) { name, password }: SignIn,
-    @Req() request: FastifyRequest,
+    @Body({ schema: signInSchema }) proof: SignIn,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Session> {
-    const account = await this.verify(name, password, request, reply);
-    if (!account) throw new UnauthorizedException('The name or the password is wrong');
-    return { ...(await this.tokens.openSession(account)), account: showAccount(account) };
+    const { token, ...session } = await this.open(proof, reply);
+    if (!isFromDashboard(reply.request)) return { token, ...session };
+    setCookie(reply, token, session.expiresAt);
+    return session;
   }
 
-  @Delete('sessions/current')
-  @Route('Sign out', { access: 'account', status: 204 })
-  async signOut(@Req() request: FastifyRequest): Promise<void> {
-    ownId(request.caller);
+  @Get('current')
+  @Route('Who you are and what you may do, or null', {
+    access: 'anyone',
+    answer: currentSessionSchema,
+  })
+  async current(@Req() { caller }: Partial<FastifyRequest>): Promise<CurrentSession> {
+    if (!caller) return { caller: null };
+    const { name, scopes, accountId } = caller;
+    const account = accountId === null ? null : showAccount(await this.accounts.get(accountId));
+    return { caller: { name, scopes, account } };
+  }
+
+  @Delete('current')
+  @Route('Sign out', { access: 'read', status: 204 })
+  async signOut(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<void> {
+    if (isFromDashboard(request)) clearCookie(reply);
+    else ownId(request.caller);
     await this.tokens.closeSession(presentedToken(request)!);
   }
 
-  @Get('me')
-  @Route('Your account', { access: 'account', answer: accountSchema })
-  async me(@Who() caller: Caller): Promise<Account> {
-    return showAccount(await this.accounts.get(ownId(caller)));
+  private async open({ token, ...proof }: SignIn, reply: FastifyReply) {
+    if (token === undefined) {
+      const account = await this.accountOf(proof, reply);
+      return { ...(await this.tokens.openSession(account)), account: showAccount(account) };
+    }
+    const caller = await this.tokens.callerOf(token);
+    if (!caller) throw new UnauthorizedException('The token is unknown or revoked');
+    if (!caller.scopes.some((scope) => scope === 'read' || scope === 'admin'))
+      throw new InputError('token: needs the read scope');
+    return { token, expiresAt: Date.now() + 30 * DAY, account: null };
   }
 
-  @Patch('me')
-  @Route('Change your time zone, quiet hours or password', {
-    access: 'account',
-    answer: accountSchema,
-  })
-  async change(
-    @Body({ schema: ownChangeSchema }) { currentPassword = '', ...change }: OwnChange,
-    @Req() request: FastifyRequest,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Account> {
-    const id = ownId(request.caller);
-    if (
-      change.password &&
-      !(await this.verify(request.caller.name, currentPassword, request, reply))
-    )
-      throw new InputError('currentPassword: is wrong');
-    return this.accounts.change(id, change, presentedToken(request));
-  }
-
-  /** Only wrong guesses count, and one guesser cannot by itself lock the owner out. */
-  private async verify(
-    name: string,
-    password: string,
-    request: FastifyRequest,
+  private async accountOf(
+    { name, password, code }: SignIn,
     reply: FastifyReply,
-  ): Promise<AccountEntity | null> {
-    const [login, network] = [loginOf(name), networkOf(request)];
-    const allowances: Allowance[] = [
-      [`sign-in from ${network} as ${login}`, 10, 15 * MINUTE],
-      [`sign-in from ${network}`, 100, 15 * MINUTE],
-      [`sign-in as ${login}`, 200, HOUR],
-    ];
-    await limitRate(this.db, reply, allowances);
-    const account = await this.accounts.all.findOneBy({ login });
-    if (!(await isPassword(password, account?.passwordHash))) return null;
-    for (const [key] of allowances) await refundUse(this.db, key);
-    return account;
+  ): Promise<AccountEntity> {
+    if (code === undefined) {
+      const account = await this.passwords.verify(name!, password!, reply);
+      if (!account) throw new UnauthorizedException('The name or the password is wrong');
+      return account;
+    }
+    const link = await takeSignInLink(this.db, hashOf(code));
+    if (!link) throw new UnauthorizedException('This link has been used, or is over an hour old');
+    return link.accountId === null ? this.accounts.firstAdmin() : this.accounts.get(link.accountId);
   }
 }

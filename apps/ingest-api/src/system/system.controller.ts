@@ -5,16 +5,6 @@ import { Database, liveServices, readStatus } from '#storage';
 import { Route } from '../http/route.js';
 import { Metrics } from './metrics.js';
 
-const FRONT_PAGE = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<title>Stillwell</title>
-<h1>Stillwell is running</h1>
-<p>Try <code>stillwell demo</code> in a terminal, or see the <a href="admin/queues">job queues</a>:
-sign in there with any user name, and an admin token as the password.</p>
-</html>`;
-
 @Controller()
 export class SystemController {
   constructor(
@@ -22,13 +12,6 @@ export class SystemController {
     private readonly queues: Queues,
     private readonly metrics: Metrics,
   ) {}
-
-  @Get()
-  @Header('content-type', 'text/html; charset=utf-8')
-  @Route('How to sign in', { access: 'public' })
-  front(): string {
-    return FRONT_PAGE;
-  }
 
   @Get('healthz')
   @Route('200 while this process is alive', { access: 'public' })

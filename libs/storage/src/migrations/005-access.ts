@@ -6,6 +6,7 @@ CREATE TABLE accounts (
   -- The name with its case folded.
   login text NOT NULL UNIQUE,
   role text NOT NULL,
+  -- Empty until the first admin, who comes in by a link, sets a password.
   password_hash text NOT NULL,
   timezone text,
   quiet_hours jsonb
@@ -21,6 +22,12 @@ CREATE TABLE tokens (
   -- A session is a token that belongs to an account, whose role gives its scopes.
   account_id int4 REFERENCES accounts ON DELETE CASCADE,
   expires_at int8
+);
+
+CREATE TABLE sign_in_links (
+  hash bytea PRIMARY KEY,
+  account_id int4 REFERENCES accounts ON DELETE CASCADE,
+  expires_at int8 NOT NULL
 );
 
 CREATE UNLOGGED TABLE rate_limits (

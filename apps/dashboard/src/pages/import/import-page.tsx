@@ -1,0 +1,5 @@
+import { Page } from '../../ui/page.js';
+
+export function ImportPage() {
+  return <Page title="Import" />;
+}

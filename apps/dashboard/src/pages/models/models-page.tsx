@@ -1,0 +1,5 @@
+import { Page } from '../../ui/page.js';
+
+export function ModelsPage() {
+  return <Page title="Models" />;
+}
