@@ -1,11 +1,11 @@
 import { FlowProducer, type JobsOptions, Queue, Worker } from 'bullmq';
-import { Redis } from 'ioredis';
-import { type Jobs, QUEUE_NAMES, type QueueName, SECOND } from '#domain';
+import type { Cluster, Redis } from 'ioredis';
+import { InputError, type Jobs, QUEUE_NAMES, type QueueName, SECOND } from '#domain';
 import type { Logger } from './logger.js';
+import { connectRedis } from './redis.js';
 
 // The braces keep every key in one Redis Cluster slot, which flows need.
 const prefix = '{stillwell}';
-const retryStrategy = (tries: number) => Math.min(100 * tries, SECOND);
 
 export type Handlers<Name extends QueueName> = {
   [Job in keyof Jobs[Name]]: (data: Jobs[Name][Job]) => Promise<unknown>;
@@ -25,25 +25,23 @@ export class QueuesDown extends Error {
 
 /** BullMQ. Redis holds only work in flight, so whoever adds a job must be able to add it again. */
 export class Queues {
-  private readonly redis: Redis;
+  private readonly redis: Redis | Cluster;
   private readonly queues: Record<QueueName, Queue>;
   private readonly flowProducer: FlowProducer;
   private readonly workers: Worker[] = [];
+  private readonly connections: (Redis | Cluster)[] = [];
 
   constructor(
     private readonly url: string,
     private readonly log: Logger,
   ) {
-    this.redis = new Redis(url, {
-      enableOfflineQueue: false,
-      commandTimeout: 5 * SECOND,
-      retryStrategy,
-    });
-    const options = { connection: this.redis, prefix };
+    this.redis = this.connect('producer');
+    // BullMQ asks for the version once, and a queue would stay broken if Redis died just then.
+    const options = { connection: this.redis, prefix, skipVersionCheck: true };
     const queues = QUEUE_NAMES.map((name) => [name, new Queue(name, options)] as const);
     this.queues = Object.fromEntries(queues) as Record<QueueName, Queue>;
     this.flowProducer = new FlowProducer(options);
-    for (const source of [this.redis, this.flowProducer, ...this.all] as NodeJS.EventEmitter[]) {
+    for (const source of [this.flowProducer, ...this.all] as NodeJS.EventEmitter[]) {
       source.on('error', (error) => log.failed('Reaching Redis', error));
     }
   }
@@ -73,17 +71,22 @@ export class Queues {
 
   work<Name extends QueueName>(name: Name, concurrency: number, handlers: Handlers<Name>): void {
     const worker = new Worker(name, (job) => handlers[job.name as keyof Jobs[Name]](job.data), {
-      connection: { url: this.url, maxRetriesPerRequest: null, retryStrategy },
+      connection: this.connect('worker'),
       prefix,
       concurrency,
       // Steps yield every few milliseconds, so a short lock is safe, and a crash is noticed sooner.
-      lockDuration: 15 * SECOND,
-      stalledInterval: 5 * SECOND,
+      lockDuration: 8 * SECOND,
+      lockRenewTime: 2 * SECOND,
+      stalledInterval: 2 * SECOND,
       maxStalledCount: 3,
       runRetryDelay: SECOND,
     });
     worker.on('error', (error) => this.log.failed('Reaching Redis', error));
-    worker.on('failed', (job, error) => this.log.failed(`A ${job?.name ?? name} job`, error));
+    worker.on('failed', (job, error) => {
+      // Bad input is its sender's to hear of, and a failed shard has spoken for its parent.
+      if (error.cause instanceof InputError || job?.deferredFailure?.startsWith('child ')) return;
+      this.log.failed(`A ${job?.name ?? name} job`, error);
+    });
     this.workers.push(worker);
   }
 
@@ -93,6 +96,13 @@ export class Queues {
   }
 
   disconnect(): void {
-    this.redis.disconnect();
+    for (const connection of this.connections) connection.disconnect();
+  }
+
+  private connect(role: 'producer' | 'worker'): Redis | Cluster {
+    const connection = connectRedis(this.url, role);
+    connection.on('error', (error) => this.log.failed('Reaching Redis', error));
+    this.connections.push(connection);
+    return connection;
   }
 }

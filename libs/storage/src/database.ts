@@ -1,31 +1,38 @@
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { ENTITIES } from './entities.js';
+import { Lifeline, type Signal, type Wake } from './lifeline.js';
 import { MIGRATIONS } from './migrations/index.js';
 import { type Sql, lock } from './sql.js';
 
-/** NOTIFY channels. A notification only wakes a listener early: each also polls. */
-export type Signal = 'log' | 'rules' | 'run_finished' | 'outbox' | 'deliveries' | 'streams';
-
 const CONNECT_TIMEOUT_MS = 4000;
-const RELISTEN_MS = 1000;
-const statementNames = new Map<string, string>();
+const DISK_FULL = '53100';
+/** Longer than senders and workers take to try again. */
+const DISK_FULL_MS = 20_000;
 
-async function run<Row>(on: pg.Pool | pg.PoolClient, text: string, values?: unknown[]) {
-  if (!statementNames.has(text)) statementNames.set(text, `s${statementNames.size}`);
-  const result = await on.query({ name: statementNames.get(text), text, values });
-  return result.rows as Row[];
-}
+const SESSION_SETTINGS = [
+  // A plan made while a table was tiny is kept after it has grown, so none may count on that.
+  'enable_seqscan=off',
+  'jit=off',
+  // A host that is cut off must not keep its locks, even if Postgres was in the middle of an answer.
+  'tcp_keepalives_idle=4',
+  'tcp_keepalives_interval=1',
+  'tcp_keepalives_count=4',
+  'tcp_user_timeout=8s',
+  // Nor must a frozen process, whose host still answers for it.
+  'idle_in_transaction_session_timeout=30s',
+];
+
+const statementNames = new Map<string, string>();
 
 /** TypeORM serves entities and migrations; hot paths run SQL on the same pool. */
 export class Database implements Sql {
   private readonly pool: pg.Pool;
-  private readonly listeners = new Set<pg.Client>();
-  private closed = false;
+  private diskFullAt = -Infinity;
 
   private constructor(
     readonly orm: DataSource,
-    private readonly url: string,
+    private readonly lifeline: Lifeline,
   ) {
     this.pool = (orm.driver as unknown as { master: pg.Pool }).master;
     // A broken connection also fails its query. Unheard, the event would end the process.
@@ -36,6 +43,7 @@ export class Database implements Sql {
 
   /** Connects and migrates. Of several processes starting at once, one migrates and the rest wait. */
   static async open(url: string): Promise<Database> {
+    const lifeline = new Lifeline(url);
     const orm = new DataSource({
       type: 'postgres',
       url,
@@ -50,13 +58,12 @@ export class Database implements Sql {
       extra: {
         max: 12,
         idleTimeoutMillis: 60_000,
-        keepAlive: true,
-        keepAliveInitialDelayMillis: 10_000,
-        // A plan made while a table was tiny is kept after it has grown, so none may count on that.
-        options: '-c enable_seqscan=off -c jit=off',
+        stream: lifeline.newSocket,
+        options: SESSION_SETTINGS.map((setting) => `-c ${setting}`).join(' '),
       },
     });
-    const db = new Database(await orm.initialize(), url);
+    const db = new Database(await orm.initialize(), lifeline);
+    lifeline.start();
     try {
       await db.transaction(async (tx) => {
         await tx.query('SET LOCAL idle_in_transaction_session_timeout = 0');
@@ -70,16 +77,20 @@ export class Database implements Sql {
     return db;
   }
 
+  /** Small updates go on working on a full disk, so success says nothing. */
+  get isDiskFull(): boolean {
+    return performance.now() - this.diskFullAt < DISK_FULL_MS;
+  }
+
   query<Row = void>(text: string, values?: unknown[]): Promise<Row[]> {
-    return run(this.pool, text, values);
+    return this.run(this.pool, text, values);
   }
 
   async transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
     try {
-      // A frozen or cut-off process must not keep its locks.
-      await client.query(`BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'`);
-      const result = await work({ query: (text, values) => run(client, text, values) });
+      await client.query('BEGIN');
+      const result = await work({ query: (text, values) => this.run(client, text, values) });
       await client.query('COMMIT');
       client.release();
       return result;
@@ -93,27 +104,24 @@ export class Database implements Sql {
   }
 
   /** Calls `wake` on each notification until the database is closed, reconnecting as needed. */
-  listen(signals: Signal[], wake: (signal: Signal, payload: string) => void): void {
-    if (this.closed) return;
-    const client = new pg.Client({ connectionString: this.url, keepAlive: true });
-    this.listeners.add(client);
-    const reconnect = () => {
-      if (!this.listeners.delete(client)) return;
-      void client.end();
-      setTimeout(() => this.listen(signals, wake), RELISTEN_MS).unref();
-    };
-    client.on('error', reconnect);
-    client.on('notification', ({ channel, payload }) => wake(channel as Signal, payload ?? ''));
-    client
-      .connect()
-      .then(() => client.query(signals.map((signal) => `LISTEN ${signal}`).join(';')))
-      .catch(reconnect);
+  listen(signals: Signal[], wake: Wake): void {
+    this.lifeline.listen(signals, wake);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    await Promise.all([...this.listeners].map((client) => client.end()));
+    await this.lifeline.end();
     await this.orm.destroy();
+  }
+
+  private async run<Row>(on: pg.Pool | pg.PoolClient, text: string, values?: unknown[]) {
+    if (!statementNames.has(text)) statementNames.set(text, `s${statementNames.size}`);
+    try {
+      const result = await on.query({ name: statementNames.get(text), text, values });
+      return result.rows as Row[];
+    } catch (error) {
+      if ((error as pg.DatabaseError).code === DISK_FULL) this.diskFullAt = performance.now();
+      throw error;
+    }
   }
 }
 
