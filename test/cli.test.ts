@@ -57,7 +57,8 @@ describe.concurrent('commands', () => {
 
     const [{ ruleId }] = alerts;
     expect((await json(`alerts --rule-id ${ruleId} --verdict glitch`)).alerts).toHaveLength(4);
-    expect((await api.send('GET', `rules/${ruleId}`)).status).toBe(404);
+    const atMill = await json('alerts --tag station=mill --metric turbidity --verdict event');
+    expect(atMill.alerts).toHaveLength(2);
   });
 
   it('import takes gzip, and changes values only when told to', async () => {

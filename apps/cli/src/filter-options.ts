@@ -55,6 +55,3 @@ export function hours(text: string): Weekly {
   if (!from) throw new InvalidArgumentError('It must read like 22:00-07:00.');
   return { from: from.padStart(5, '0'), to: to.padStart(5, '0') };
 }
-
-export const describeHours = ({ from, to, days }: Weekly) =>
-  `${from}-${to}${days ? ` ${days.join(',')}` : ''}`;

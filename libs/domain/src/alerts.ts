@@ -46,6 +46,8 @@ export const alertQuerySchema = pageSchema.extend({
   state: alertStateSchema.optional(),
   verdict: alertVerdictSchema.optional().describe('Findings are listed only when asked for'),
   ruleId: idSchema.optional(),
+  isOver: z.stringbool().optional().describe('Resolved or suppressed'),
+  isSilent: z.stringbool().optional().describe('About readings that stopped arriving'),
   metric: textSchema.optional(),
   tag: tagParam.optional().describe('name=value. Repeat a name for alternatives'),
 });

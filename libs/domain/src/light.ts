@@ -5,3 +5,4 @@ export * from './services.js';
 export * from './time.js';
 export * from './dashboard.js';
 export * from './matching.js';
+export * from './describing.js';

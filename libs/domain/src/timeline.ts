@@ -15,6 +15,7 @@ export const timelineSchema = z.object({
   subscriptions: z.array(
     z.object({
       id: z.int(),
+      name: z.string().describe('Its own, or else its channel and id'),
       told: z.boolean().describe('A message about this alert has reached it'),
       why: z.string(),
     }),

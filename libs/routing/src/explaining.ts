@@ -41,7 +41,7 @@ export function explain(
     entries,
     offer,
   }: { recipient: Recipient | undefined; entries: TimelineEntry[]; offer: ResidentOffer },
-): Timeline['subscriptions'][number] {
+): Omit<Timeline['subscriptions'][number], 'name'> {
   const { id } = subscription;
   const message = entries.find(({ kind }) => kind === 'message');
   const attempts = entries.filter(({ kind }) => kind === 'attempt');

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Account, Session, Weekly } from '#domain';
+import { describeHours } from '#domain/light';
 import { Client } from '../client.js';
 import { findServer, readLogins, saveLogin } from '../data-dir.js';
-import { describeHours, hours } from '../filter-options.js';
+import { hours } from '../filter-options.js';
 import { type CommonOptions, commaList, command, wholeNumber } from '../options.js';
 import { note, printable, show } from '../output.js';
 import { askPasswords } from '../passwords.js';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Alert, Timeline } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
-import { type CommonOptions, command, wholeNumber } from '../options.js';
+import { type CommonOptions, command, repeated, wholeNumber } from '../options.js';
 import { printable, show, table, time } from '../output.js';
 import { resource } from './resource.js';
 
@@ -52,6 +52,8 @@ export function addAlertCommands(program: Command): void {
     .option('--state <state>', 'pending, firing, resolved or suppressed')
     .option('--verdict <verdict>', 'event, sensor-fault, glitch or finding')
     .option('--rule-id <id>', "only this rule's", wholeNumber)
+    .option('--metric <name>', "only this metric's")
+    .option('--tag <name=value>', 'only of series with this tag (repeatable)', repeated)
     .option('--limit <count>', 'how many of the newest', wholeNumber, 50);
 
   command(group, 'why', 'show its timeline, and why each subscription was told or not')

@@ -1,13 +1,8 @@
 import type { Command } from 'commander';
 import type { Silence, Weekly } from '#domain';
+import { describeFilter, describeHours } from '#domain/light';
 import { Client } from '../client.js';
-import {
-  type FilterOptions,
-  describeHours,
-  hours,
-  toFilter,
-  withFilter,
-} from '../filter-options.js';
+import { type FilterOptions, hours, toFilter, withFilter } from '../filter-options.js';
 import {
   type CommonOptions,
   type Pairs,
@@ -84,7 +79,7 @@ export function addSilenceCommands(program: Command): void {
     covers: ({ alertIds, match, visit }) =>
       alertIds
         ? `alert ${alertIds.join(', ')}`
-        : `${visit ? 'visit ' : ''}${JSON.stringify(match)}`,
+        : `${visit ? 'visit ' : ''}${describeFilter(match)}`,
     from: (silence) => time(silence.from),
     lasts: (silence) => (silence.ended ? 'ended' : endOf(silence)),
     by: (silence) => silence.author,

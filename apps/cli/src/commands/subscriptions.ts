@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { Delivery, Subscription } from '#domain';
+import { describeFilter } from '#domain/light';
 import { Client } from '../client.js';
 import { type FilterOptions, toFilter, withFilter } from '../filter-options.js';
 import { type CommonOptions, command, wholeNumber } from '../options.js';
@@ -172,7 +173,7 @@ export function addSubscriptionCommands(program: Command): void {
     name: (subscription) => subscription.name,
     account: (subscription) => subscription.accountId,
     to: ({ channel }) => `${channel.type} ${channel.url ?? channel.to ?? ''}`,
-    match: ({ match }) => JSON.stringify(match),
+    match: ({ match }) => describeFilter(match),
     notes: describeSettings,
   });
   const onOne = (name: string, description: string) =>

@@ -49,15 +49,18 @@ export type Body<M extends Method, P extends Path<M>> = NonNullable<
   NonNullable<MaybeOptionalInit<paths[P], M>>['body']
 >;
 
+/** A request that the compiler cannot check, as its path is known only when it runs. */
+export async function send<Result>(method: Method, path: string, init?: object): Promise<Result> {
+  const request = client.request as (...args: unknown[]) => Promise<{ data: Result }>;
+  return (await request(method, path, init)).data;
+}
+
 /** One request. Resolves with the answer's body, or throws an `ApiError`. */
-export async function call<M extends Method, P extends Path<M>>(
+export const call = <M extends Method, P extends Path<M>>(
   method: M,
   path: P,
   init?: MaybeOptionalInit<paths[P], M>,
-): Promise<Answer<M, P>> {
-  const request = client.request as (...args: unknown[]) => Promise<{ data: Answer<M, P> }>;
-  return (await request(method, path, init)).data;
-}
+) => send<Answer<M, P>>(method, path as string, init as object);
 
 /** The `init` of a route with an `{id}` in its path. */
 export const withId = (id: number) => ({ params: { path: { id } } });

@@ -31,7 +31,9 @@ export function Legend({ lines, spans, limits, zone, at, paint }: Props) {
     })),
     ...limits.map(({ label }) => ({ label, color: 'red', shape: 'dashed', value: '' })),
     ...new Map(
-      spans.map(({ label, color }) => [label, { label, color, shape: 'span', value: '' }]),
+      spans
+        .filter(({ label }) => label)
+        .map(({ label, color }) => [label, { label, color, shape: 'span', value: '' }]),
     ).values(),
   ];
   return (

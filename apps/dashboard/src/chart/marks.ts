@@ -18,7 +18,7 @@ export interface Span {
   from: number;
   to: number;
   color: string;
-  label: string;
+  label?: string;
 }
 
 /** A level, such as a rule's threshold. It is always in view. */

@@ -1,10 +1,12 @@
-import { keepPreviousData } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ChartAnswer, Selection } from '#domain';
-import { type SeriesName, type TimeRange, formatSeries } from '#domain/light';
-import { api } from '../api/client.js';
+import { type SeriesName, type TimeRange, formatSeries, keyOf } from '#domain/light';
+import { api, call } from '../api/client.js';
 import type { Line } from './marks.js';
 
 export type ChartSeries = ChartAnswer['series'][number];
+
+const NOTHING = { unit: null, step: null, t: [], v: [], min: [], max: [] };
 
 interface Request extends Partial<TimeRange> {
   select: Selection;
@@ -28,6 +30,28 @@ export function useChart(
 
 /** A selection also matches series with further tags, so pick from its answer with `keyOf`. */
 export const selectOne = ({ metric, tags }: SeriesName): Selection => ({ metric, tags });
+
+/** Exactly these series. The answer is a lookup, which gives no readings for what it lacks. */
+export function useEachSeries(names: SeriesName[], range: TimeRange) {
+  return useQuery({
+    queryKey: ['each series', names.map(keyOf), range],
+    placeholderData: keepPreviousData,
+    queryFn: ({ signal }) =>
+      Promise.all(
+        names.map((name) => {
+          const query = { select: JSON.stringify(selectOne(name)), ...range };
+          return call('get', '/api/v1/chart', { params: { query }, signal });
+        }),
+      ),
+    select:
+      (answers) =>
+      (name: SeriesName): ChartSeries =>
+        answers.flatMap(({ series }) => series).find((one) => keyOf(one) === keyOf(name)) ?? {
+          ...name,
+          ...NOTHING,
+        },
+  });
+}
 
 export function lineOf(series: ChartSeries, name = formatSeries(series)): Line {
   const { unit, step, t, v, min, max } = series;

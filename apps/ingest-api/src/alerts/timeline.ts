@@ -40,11 +40,13 @@ export async function timelineFor(
   const subscriptions = (await subscriptionsByIds(db, ids)).map((subscription) => {
     const isOwn = (row: { subscriptionId: number | null }) =>
       row.subscriptionId === subscription.id;
-    return explain({ ...subscription, isStream: subscription.channel.type === 'stream' }, placed, {
+    const { id, name, channel } = subscription;
+    const outcome = explain({ ...subscription, isStream: channel.type === 'stream' }, placed, {
       recipient: recipients.findLast(isOwn),
       entries: entries.filter(isOwn),
       offer,
     });
+    return { ...outcome, name: name ?? `${channel.type} ${id}` };
   });
   return { entries, subscriptions };
 }

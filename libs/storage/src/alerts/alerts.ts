@@ -135,15 +135,27 @@ export async function publishFindings(tx: Sql, findings: Finding[]): Promise<num
 /** Newest first. */
 export async function listAlerts(
   db: Sql,
-  { state, verdict, ruleId, metric, tag = {}, before, limit }: AlertQuery,
+  { state, verdict, ruleId, metric, tag = {}, isOver, isSilent, before, limit }: AlertQuery,
 ): Promise<Alert[]> {
   const rows = await db.query<{ alert: Alert }>(
     `SELECT shown(a) AS alert FROM alerts a
      WHERE ($1::text IS NULL OR state = $1) AND (verdict = $2 OR $2::text IS NULL AND kind <> 'finding')
        AND ($3::int8 IS NULL OR rule_id = $3) AND id < $4 AND ($6::text IS NULL OR body ->> 'metric' = $6)
        AND NOT EXISTS (SELECT FROM jsonb_each($7) WHERE (value ? (body -> 'tags' ->> key)) IS NOT TRUE)
+       AND ($8::bool IS NULL OR (state IN ('resolved', 'suppressed')) = $8)
+       AND ($9::bool IS NULL OR (body ->> 'condition' = 'silent') = $9)
      ORDER BY id DESC LIMIT $5`,
-    [state, verdict, ruleId, before ?? Number.MAX_SAFE_INTEGER, limit, metric, tag],
+    [
+      state,
+      verdict,
+      ruleId,
+      before ?? Number.MAX_SAFE_INTEGER,
+      limit,
+      metric,
+      tag,
+      isOver,
+      isSilent,
+    ],
   );
   return rows.map(({ alert }) => alert);
 }
