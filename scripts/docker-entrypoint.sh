@@ -21,12 +21,25 @@ if [ -s /secrets/token ]; then
   export DATABASE_URL REDIS_URL STILLWELL_TOKEN
 fi
 
+export STILLWELL_URL="${STILLWELL_URL:-http://127.0.0.1:${STILLWELL_PORT:-4242}}"
+
+# Until there is an admin account, each start prints a link that signs in once.
+welcome() {
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    sleep 5
+    link=$("$0" dashboard --first 2> /dev/null) || continue
+    case "$link" in http*) echo "Sign in, once and within an hour: $link" ;; esac
+    return
+  done
+}
+
 case "${1:-}" in
   service)
+    # From a subshell, so that the container's init reaps it.
+    [ "$2" != ingest-api ] || (welcome &)
     exec node "/app/dist/apps/$2/src/main.js"
     ;;
   *)
-    export STILLWELL_URL="${STILLWELL_URL:-http://127.0.0.1:${STILLWELL_PORT:-4242}}"
     exec node /app/dist/apps/cli/src/main.js "$@"
     ;;
 esac

@@ -156,7 +156,7 @@ describe('stillwell up', () => {
       expect(url).toBe(`http://127.0.0.1:${port}`);
       expect(new Set(Object.keys(pids))).toEqual(new Set([...SERVICES, 'redis', 'supervisor']));
       expect((await request({ ...server, url, token }, '/api/v1/status')).status).toBe(200);
-      expect(output).toContain(url);
+      expect(output).toContain(`Dashboard  ${url}/sign-in#`);
       expect(output).not.toContain(token);
       expect(output).not.toContain(new URL(database.url).password);
 

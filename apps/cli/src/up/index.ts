@@ -18,7 +18,7 @@ import { newSecret, writePrivate } from './secrets.js';
 import { service, serviceProcesses, waitUntilReady } from './services.js';
 import { onStopRequest } from './stop-requests.js';
 import { Supervisor } from './supervisor.js';
-import { welcomeJson, welcomeText } from './welcome.js';
+import { firstSignInUrl, welcomeJson, welcomeText } from './welcome.js';
 
 export interface UpOptions {
   data?: string;
@@ -108,14 +108,15 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
   const { port, url } = await chooseAddress(options.port);
   const databaseUrl = await provideServer('postgres', context);
   const redisUrl = await provideServer('redis', context);
-  const generatedToken = process.env.STILLWELL_TOKEN ? undefined : keepToken(data);
+  const token = process.env.STILLWELL_TOKEN || keepToken(data);
+  const generatedToken = process.env.STILLWELL_TOKEN ? undefined : token;
 
   const env = {
     ...process.env,
     DATABASE_URL: databaseUrl,
     REDIS_URL: redisUrl,
     STILLWELL_PORT: String(port),
-    STILLWELL_TOKEN: generatedToken ?? process.env.STILLWELL_TOKEN,
+    STILLWELL_TOKEN: token,
   };
   for (const [name, kind] of processes)
     await supervisor.start(name, service(kind, env, log.from(name), name));
@@ -134,7 +135,10 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
     }
   });
 
-  const welcome = { url, data, logFile: log.path, generatedToken };
+  const signInUrl = await firstSignInUrl(url, token).catch(
+    (error: Error) => void notify(`Cannot make a sign-in link: ${error.message}`),
+  );
+  const welcome = { url, data, logFile: log.path, generatedToken, signInUrl };
   console.log(options.json ? welcomeJson(welcome) : welcomeText(welcome));
 }
 
