@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { runChosen } from '../choose.js';
 import { fanout } from './fanout.js';
+import { forest } from './forest.js';
 import { imports } from './imports.js';
 import { agents, crowd, ingest, singles } from './ingest.js';
 import { migrate } from './migrate.js';
@@ -24,5 +25,6 @@ await runChosen(process.argv.slice(2), {
   queries,
   rank,
   fanout,
+  forest,
   paths,
 });
