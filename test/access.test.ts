@@ -24,7 +24,7 @@ const routesOf = (lines: string) =>
     });
 
 const PUBLIC = routesOf(`
-  GET / /healthz /readyz /ping /health residents/sources
+  GET /healthz /readyz /ping /health residents/sources sessions/current
   GET,POST /subscribe /confirm/{token} /unsubscribe/{token} /answer/{token}
   POST sessions residents/subscriptions
   OPTIONS /collect`);
@@ -38,7 +38,8 @@ const READ = routesOf(`
   GET status readings chart export series metrics tags tags/{name} retention mappings mappings/{name}
   GET labels reviews reviews/{id} runs runs/{id} runs/{id}/rows schedules schedules/{id}
   GET models models/{name} models/{name}/versions rules rules/{id} presets
-  GET alerts alerts/{id} alerts/{id}/timeline sources links silences`);
+  GET overview alerts alerts/{id} alerts/{id}/timeline sources links silences
+  DELETE sessions/current`);
 const OPERATE = routesOf(`
   PUT,DELETE mappings/{name} schedules/{id} rules/{id}
   POST labels reviews reviews/{id}/undo runs runs/{id}/retry runs/{id}/cancel tables/train tables/classify
@@ -51,8 +52,7 @@ const OWN = routesOf(`
   GET,PATCH,DELETE subscriptions/{id}
   GET subscriptions/{id}/stream deliveries
   POST subscriptions/{id}/test deliveries/{id}/resend
-  GET,PATCH me
-  DELETE sessions/current`);
+  GET,PATCH me`);
 /** Routes that the OpenAPI document does not describe. */
 const UNLISTED = [
   'GET /api/openapi.json',
@@ -87,7 +87,7 @@ describe('tokens', () => {
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
     );
     // Signing out comes last.
-    const isSignOut = (route: string) => Number(route.endsWith('sessions/current'));
+    const isSignOut = (route: string) => Number(route === 'DELETE /api/v1/sessions/current');
     const routes = [...described, ...UNLISTED].sort((a, b) => isSignOut(a) - isSignOut(b));
     const openTo = async (token: string | null, refusal: number) => {
       const open = [];
@@ -147,6 +147,36 @@ describe('tokens', () => {
     await api.call('DELETE', `tokens/${id}`);
     expect((await api.send('GET', 'status', { token })).status).toBe(401);
   });
+});
+
+it('records sign-ins and changes, without their secrets', async () => {
+  const password = 'correct horse battery';
+  const url = 'mqtt://ops:open-sesame@127.0.0.1:1';
+  const { id } = await api.post('accounts', { name: 'ida', role: 'admin', password });
+  const { token } = await api.post('sessions', { name: 'Ida', password });
+  secrets.push(password, token, 'open-sesame');
+  await api.send('POST', 'connectors', { token, body: { name: 'broker', url } });
+  await api.send('DELETE', 'readings?metric=gone', { token });
+  await api.send('GET', 'accounts', { token });
+  await api.call('DELETE', `accounts/${id}`);
+
+  const { audit } = await api.get('audit?limit=5');
+  const ida = { who: 'ida', accountId: id, address: '127.0.0.1' };
+  expect(audit.toReversed()).toMatchObject([
+    {
+      accountId: null,
+      action: 'Create an account',
+      details: '"name": "ida", "role": "admin", "password": …',
+      madeId: id,
+    },
+    { ...ida, action: 'Sign in', status: 201 },
+    { ...ida, request: 'POST /api/v1/connectors', status: 400 },
+    { ...ida, request: 'DELETE /api/v1/readings', details: '"metric": "gone"', status: 200 },
+    { request: `DELETE /api/v1/accounts/${id}`, status: 204 },
+  ]);
+  const everything = JSON.stringify(await api.get('audit'));
+  expect(secrets.filter((secret) => everything.includes(secret))).toEqual([]);
+  expect((await api.get(`audit?limit=1&before=${audit[0].id}`)).audit).toEqual([audit[1]]);
 });
 
 it('serves Bull Board to a browser that signs in', async () => {

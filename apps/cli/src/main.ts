@@ -44,7 +44,7 @@ command(program, 'up', 'run every service, with private Postgres and Redis serve
   .action(async (options) => (await import('./up/index.js')).up(options));
 command(program, 'demo', 'stream a made-up river network, and see what is sent and what is held')
   .option('--notify', 'go ahead even though subscribers would get the demo alerts')
-  .action(async (options) => (await import('./demo/index.js')).demo(options));
+  .action(async (options) => (await import('./demo.js')).demo(options));
 const GROUPS = {
   'Bring readings in:': [
     addImportCommand,

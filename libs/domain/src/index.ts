@@ -1,5 +1,6 @@
 export * from './accounts.js';
 export * from './alerts.js';
+export * from './audit.js';
 export * from './batch.js';
 export * from './blocks.js';
 export * from './channels.js';

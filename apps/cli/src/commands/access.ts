@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Token } from '#domain';
+import type { AuditEntry, Token } from '#domain';
 import { Client } from '../client.js';
-import { type CommonOptions, commaList, command } from '../options.js';
+import { type CommonOptions, commaList, command, wholeNumber } from '../options.js';
 import { show, time } from '../output.js';
-import { deleteCommand, resource } from './resource.js';
+import { deleteCommand, lists, resource } from './resource.js';
 
 export function addAccessCommands(program: Command): void {
   const { group } = resource<Token>(program, 'tokens', 'manage access tokens', {
@@ -22,4 +22,16 @@ export function addAccessCommands(program: Command): void {
       );
     });
   deleteCommand(group, 'revoke a token');
+
+  lists<AuditEntry>(command(program, 'audit', 'list sign-ins and changes, newest first'), 'audit', {
+    id: (entry) => entry.id,
+    time: (entry) => time(entry.at),
+    who: (entry) => entry.who + (entry.accountId === null ? ' (token)' : ''),
+    from: (entry) => entry.address,
+    request: (entry) => entry.request,
+    answer: (entry) => `${entry.status ?? 'none'}${entry.madeId ? `, id ${entry.madeId}` : ''}`,
+    details: (entry) => entry.details,
+  })
+    .option('--limit <count>', 'how many of the newest', wholeNumber, 50)
+    .option('--before <id>', 'only older entries', wholeNumber);
 }

@@ -86,12 +86,17 @@ async function logOut(options: CommonOptions): Promise<void> {
   show(options, {}, () => 'Signed out.');
 }
 
+/** The first admin comes in by a link, and has no current password. */
+async function newPassword(client: Client) {
+  const { hasPassword } = await client.get<Account>('me');
+  if (!hasPassword) return { password: (await askPasswords('New password'))[0] };
+  const [currentPassword, password] = await askPasswords('Current password', 'New password');
+  return { currentPassword, password };
+}
+
 async function me(options: Options): Promise<void> {
-  const [currentPassword, password] = options.password
-    ? await askPasswords('Current password', 'New password')
-    : [];
-  const body = { ...preferencesOf(options), currentPassword, password };
   const client = new Client(options);
+  const body = { ...preferencesOf(options), ...(options.password && (await newPassword(client))) };
   const isChange = Object.values(body).some((value) => value !== undefined);
   show(
     options,

@@ -20,7 +20,9 @@ export interface RouteOptions {
 }
 
 declare module 'fastify' {
-  interface FastifyContextConfig extends RouteOptions {}
+  interface FastifyContextConfig extends RouteOptions {
+    summary?: string;
+  }
   interface FastifyRequest {
     /** Set on every route but the public ones. */
     caller: Caller;
@@ -47,7 +49,7 @@ export function Route(
   const { access, rawBody } = options;
   const isPublic = access === 'public' || access === 'anyone';
   return applyDecorators(
-    RouteConfig(options),
+    RouteConfig({ ...options, summary }),
     HttpCode(status),
     ApiOperation({
       summary,

@@ -10,8 +10,10 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { OpenAPIObject } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type Config, Logger, Queues, Tokens } from '#platform';
+import { Database } from '#storage';
 import { Metrics } from '../system/metrics.js';
 import { QUEUES_PATH, checkAccess } from './access.js';
+import { auditChanges } from './audit.js';
 import { parseBody } from './body.js';
 import { ErrorAnswers } from './errors.js';
 import { describeApi } from './openapi.js';
@@ -80,6 +82,7 @@ export async function createServer(
     metrics.observe(request, reply);
     next();
   });
+  auditChanges(fastify, app.get(Database), app.get(Logger));
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', parseBody);
   app.useGlobalFilters(errors).useGlobalPipes(new Validation());

@@ -20,8 +20,9 @@ import {
   signInSchema,
 } from '#domain';
 import { Tokens, hashOf } from '#platform';
-import { type AccountEntity, Database, takeSignInLink } from '#storage';
+import { type AccountEntity, Database, closeAuditEntry, takeSignInLink } from '#storage';
 import { presentedToken } from '../http/access.js';
+import { recordRequest } from '../http/audit.js';
 import { clearCookie, isFromDashboard, setCookie } from '../http/cookie.js';
 import { Route } from '../http/route.js';
 import { Accounts, ownId, showAccount } from './accounts.js';
@@ -37,7 +38,7 @@ export class SessionsController {
   ) {}
 
   @Post()
-  @Route('Sign in, for a token that lasts 30 days. The dashboard gets it as a cookie', {
+  @Route('Sign in. The token lasts 30 days, and the dashboard gets it as a cookie', {
     access: 'public',
     status: 201,
     answer: sessionSchema,
@@ -46,7 +47,9 @@ export class SessionsController {
     @Body({ schema: signInSchema }) proof: SignIn,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Session> {
-    const { token, ...session } = await this.open(proof, reply);
+    const { token, name, ...session } = await this.open(proof, reply);
+    const caller = { name, accountId: session.account?.id ?? null };
+    await closeAuditEntry(this.db, await recordRequest(this.db, reply.request, caller), 201);
     if (!isFromDashboard(reply.request)) return { token, ...session };
     setCookie(reply, token, session.expiresAt);
     return session;
@@ -78,13 +81,14 @@ export class SessionsController {
   private async open({ token, ...proof }: SignIn, reply: FastifyReply) {
     if (token === undefined) {
       const account = await this.accountOf(proof, reply);
-      return { ...(await this.tokens.openSession(account)), account: showAccount(account) };
+      const session = await this.tokens.openSession(account);
+      return { ...session, name: account.name, account: showAccount(account) };
     }
     const caller = await this.tokens.callerOf(token);
     if (!caller) throw new UnauthorizedException('The token is unknown or revoked');
     if (!caller.scopes.some((scope) => scope === 'read' || scope === 'admin'))
       throw new InputError('token: needs the read scope');
-    return { token, expiresAt: Date.now() + 30 * DAY, account: null };
+    return { token, expiresAt: Date.now() + 30 * DAY, name: caller.name, account: null };
   }
 
   private async accountOf(

@@ -12,6 +12,7 @@ import { IMPORTS } from './009-imports.js';
 import { CONNECTORS } from './010-connectors.js';
 import { RETENTION } from './011-retention.js';
 import { SUBSCRIPTIONS } from './012-subscriptions.js';
+import { AUDIT } from './013-audit.js';
 
 /** Append only: a released step is never edited or moved. */
 const STEPS = {
@@ -27,6 +28,7 @@ const STEPS = {
   CONNECTORS,
   RETENTION,
   SUBSCRIPTIONS,
+  AUDIT,
 };
 
 export const MIGRATIONS = Object.entries(STEPS).map(

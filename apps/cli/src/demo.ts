@@ -1,10 +1,10 @@
 import { CADENCE_MS, Demo, HISTORY_STEPS, LIMIT_NTU, LIVE_STEPS, STATIONS } from '#demo';
 import type { Alert, BacktestSummary, RankRow } from '#domain';
 import { formatDuration } from '#domain/light';
-import { Client } from '../client.js';
-import type { CommonOptions } from '../options.js';
-import { show, table } from '../output.js';
-import { comparison, rankTable, runToEnd } from '../run-report.js';
+import { Client } from './client.js';
+import type { CommonOptions } from './options.js';
+import { show, table } from './output.js';
+import { comparison, rankTable, runToEnd } from './run-report.js';
 
 const clock = ({ startedAt }: Alert) => new Date(startedAt).toISOString().slice(11, 16);
 const outcomeOf = ({ verdict }: Alert) =>
