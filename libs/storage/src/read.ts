@@ -11,8 +11,8 @@ import {
   sliceReadings,
 } from '#domain';
 import { OVERLAPPING, decodeBlock, fetchBlocks } from './blocks/blocks.js';
-import { type EntryData, decodeEntry } from './log/entries.js';
-import { type Grouped, readingsAt, regroup } from './log/grouping.js';
+import { type EntryData, regroupEntries } from './log/entries.js';
+import { type Grouped, readingsAt } from './log/grouping.js';
 import { type Sql, chunks } from './sql.js';
 
 const SERIES_PER_FETCH = 200;
@@ -54,7 +54,7 @@ async function* unpackedPages(
       [partition, before, history ? MIN_TIME : from, to, ids.size <= FEW_SERIES ? [...ids] : null],
     );
     if (rows.length === 0) return;
-    yield regroup(rows.map(decodeEntry), ids);
+    yield regroupEntries(rows, { wanted: ids });
     if (rows[0].later + rows[0].count < READINGS_PER_PAGE) return;
     before = rows[0].seq;
   }

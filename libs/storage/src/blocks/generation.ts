@@ -1,8 +1,6 @@
 import { type BlockInfo, type Readings, sliceReadings } from '#domain';
-import { encodeColumn } from '../codec/column.js';
 import { type Sql, rowSet } from '../sql.js';
-import { BLOCK_KEYS, BLOCK_READINGS, KEYED_BLOCKS } from './blocks.js';
-import { encodeOutline } from './outline.js';
+import { BLOCK_KEYS, BLOCK_READINGS, KEYED_BLOCKS, encodeBlock } from './blocks.js';
 
 const NEW_BLOCKS = rowSet('n', {
   series_id: 'int4',
@@ -18,47 +16,29 @@ const NEW_BLOCKS = rowSet('n', {
   vals: 'bytea',
 });
 
-function encodeBlock(seriesId: number, { t, v }: Readings) {
-  let min = v[0];
-  let max = min;
-  let sum = 0;
-  for (let i = 0; i < v.length; i++) {
-    if (v[i] < min) min = v[i];
-    if (v[i] > max) max = v[i];
-    sum += v[i];
-  }
-  return {
-    series_id: seriesId,
-    first_t: t[0],
-    last_t: t[t.length - 1],
-    count: t.length,
-    min,
-    max,
-    sum,
-    ...encodeOutline({ t, v }),
-    times: encodeColumn(t),
-    vals: encodeColumn(v),
-  };
-}
-
 /** One change to a partition's blocks, inside a transaction that holds the partition's lock. */
 export class Generation {
-  private added: ReturnType<typeof encodeBlock>[] = [];
+  private added: (ReturnType<typeof encodeBlock> & { series_id: number })[] = [];
   private replaced: BlockInfo[] = [];
 
   private constructor(
     private readonly tx: Sql,
     private readonly partition: number,
     private readonly number: number,
+    /** No earlier generation has a reading after this time. */
+    readonly newest: number,
   ) {}
 
   /** Waits for any other change to the partition to finish. */
   static async begin(tx: Sql, partition: number): Promise<Generation> {
-    const [{ generation }] = await tx.query<{ generation: number }>(
-      'UPDATE generations SET generation = generation + 1 WHERE partition = $1 RETURNING generation',
+    const [{ generation, newest_t }] = await tx.query<{
+      generation: number;
+      newest_t: number | null;
+    }>(
+      'UPDATE generations SET generation = generation + 1 WHERE partition = $1 RETURNING generation, newest_t',
       [partition],
     );
-    return new Generation(tx, partition, generation);
+    return new Generation(tx, partition, generation, newest_t ?? -Infinity);
   }
 
   /** Cuts the readings into blocks of even size. */
@@ -66,7 +46,8 @@ export class Generation {
     const count = readings.t.length;
     const size = Math.ceil(count / Math.ceil(count / BLOCK_READINGS));
     for (let start = 0; start < count; start += size) {
-      this.added.push(encodeBlock(seriesId, sliceReadings(readings, start, start + size)));
+      const block = encodeBlock(sliceReadings(readings, start, start + size));
+      this.added.push(Object.assign(block, { series_id: seriesId }));
     }
   }
 
@@ -86,10 +67,14 @@ export class Generation {
       );
     }
     if (added.length > 0) {
+      const newest = added.reduce((most, { last_t }) => Math.max(most, last_t), -Infinity);
       await this.tx.query(
-        `INSERT INTO blocks (partition, born, ${NEW_BLOCKS.names})
+        `WITH raised AS (
+           UPDATE generations SET newest_t = greatest(newest_t, ${NEW_BLOCKS.param(3)})
+           WHERE partition = ${NEW_BLOCKS.param(1)})
+         INSERT INTO blocks (partition, born, ${NEW_BLOCKS.names})
          SELECT ${NEW_BLOCKS.param(1)}, ${NEW_BLOCKS.param(2)}, ${NEW_BLOCKS.names} FROM ${NEW_BLOCKS.from}`,
-        [...NEW_BLOCKS.values(added), this.partition, this.number],
+        [...NEW_BLOCKS.values(added), this.partition, this.number, newest],
       );
     }
   }

@@ -1,11 +1,13 @@
 // Moves readings from the write log into blocks.
 import { type BlockInfo, type Readings, mergeReadings, within } from '#domain';
 import type { Database } from '../database.js';
-import { type Grouped, readingsAt, regroup } from '../log/grouping.js';
-import { readLog } from '../log/reader.js';
+import { regroupEntries } from '../log/entries.js';
+import { type Grouped, readingsAt } from '../log/grouping.js';
+import { fetchLog } from '../log/reader.js';
+import { type ReadingsRoom, withRoom } from '../log/room.js';
 import { type Sql, chunks, rowSet } from '../sql.js';
 import { BLOCK_INFO, loadBlocks } from './blocks.js';
-import { noteFresh } from './fresh.js';
+import { type FreshSpan, noteFresh } from './fresh.js';
 import { Generation } from './generation.js';
 
 export const READINGS_PER_PACK = 1_000_000;
@@ -13,18 +15,22 @@ const BLOCKS_IN_MEMORY = 200;
 
 const SPANS = rowSet('n', { id: 'int4', first: 'int8', last: 'int8' });
 
-async function overlappingBlocks(tx: Sql, { ids, starts, t }: Grouped) {
-  const spans = ids.map((id, i) => ({ id, first: t[starts[i]], last: t[starts[i + 1] - 1] }));
-  const rows = await tx.query<BlockInfo & { nth: number }>(
-    `SELECT n.nth::int, ${BLOCK_INFO} FROM ${SPANS.from}, LATERAL (
+/** By series id, the live blocks that its span touches, in time order. */
+async function overlappingBlocks(tx: Sql, spans: FreshSpan[]): Promise<Map<number, BlockInfo[]>> {
+  const blocks = new Map<number, BlockInfo[]>();
+  if (spans.length === 0) return blocks;
+  const rows = await tx.query<BlockInfo>(
+    `SELECT ${BLOCK_INFO} FROM ${SPANS.from}, LATERAL (
        SELECT * FROM blocks
        WHERE series_id = n.id AND last_t >= n.first AND first_t <= n.last AND died IS NULL OFFSET 0) b
-     ORDER BY n.nth, b.last_t`,
+     ORDER BY b.last_t`,
     SPANS.values(spans),
   );
-  const blocks = ids.map((): BlockInfo[] => []);
-  for (const row of rows) blocks[row.nth - 1].push(row);
-  return { spans, blocks };
+  for (const row of rows) {
+    if (!blocks.has(row.seriesId)) blocks.set(row.seriesId, []);
+    blocks.get(row.seriesId)!.push(row);
+  }
+  return blocks;
 }
 
 function isSame(stored: Readings, merged: Readings): boolean {
@@ -33,12 +39,17 @@ function isSame(stored: Readings, merged: Readings): boolean {
 
 /** Readings between blocks make new blocks. Those inside one replace it, so no two ever overlap. */
 async function writeBlocks(tx: Sql, generation: Generation, fresh: Grouped): Promise<void> {
-  const { spans, blocks } = await overlappingBlocks(tx, fresh);
+  const { ids, starts, t } = fresh;
+  const spans = ids.map((id, i) => ({ id, first: t[starts[i]], last: t[starts[i + 1] - 1] }));
+  const blocks = await overlappingBlocks(
+    tx,
+    spans.filter(({ first }) => first <= generation.newest),
+  );
   const touched: { block: BlockInfo; late: Readings }[] = [];
-  fresh.ids.forEach((id, i) => {
+  ids.forEach((id, i) => {
     const readings = readingsAt(fresh, i);
     let from = -Infinity;
-    for (const block of blocks[i]) {
+    for (const block of blocks.get(id) ?? []) {
       generation.add(id, within(readings, { from, to: block.first }));
       from = block.last + 1;
       const late = within(readings, { from: block.first, to: from });
@@ -62,35 +73,39 @@ async function writeBlocks(tx: Sql, generation: Generation, fresh: Grouped): Pro
     await generation.flush();
   }
   await noteFresh(tx, spans);
-  await tx.query('DELETE FROM deleted_series WHERE series_id = ANY($1)', [fresh.ids]);
 }
 
 /** Packs one helping of the log and returns how far the partition is now packed. */
 export function packOnce(db: Database, partition: number): Promise<number> {
-  return db.transaction(async (tx) => {
-    const generation = await Generation.begin(tx, partition);
-    const [cursor] = await tx.query<{ seq: number }>(
-      `SELECT seq FROM log_cursors WHERE consumer = 'pack' AND partition = $1`,
-      [partition],
-    );
-    const entries = await readLog(tx, partition, {
-      afterSeq: cursor.seq,
-      readings: READINGS_PER_PACK,
-    });
-    if (entries.length === 0) return cursor.seq;
+  return withRoom((room) => db.transaction((tx) => pack(tx, partition, room)));
+}
 
-    const fresh = regroup(entries.map(({ readings }) => readings));
-    await writeBlocks(tx, generation, fresh);
-    const { seq } = entries[entries.length - 1];
-    await tx.query(
-      `WITH moved AS (UPDATE log_cursors SET seq = $2 WHERE consumer = 'pack' AND partition = $1)
-       UPDATE generations
-       SET packed_at = now_ms(), packed_series = $3, packs_since_merge = packs_since_merge + 1
-       WHERE partition = $1`,
-      [partition, seq, fresh.ids.length],
-    );
-    return seq;
+async function pack(tx: Sql, partition: number, room: ReadingsRoom): Promise<number> {
+  const generation = await Generation.begin(tx, partition);
+  const [cursor] = await tx.query<{ seq: number; hasDeleted: boolean }>(
+    `SELECT seq, EXISTS (SELECT FROM deleted_series WHERE partition = $1) AS "hasDeleted"
+     FROM log_cursors WHERE consumer = 'pack' AND partition = $1`,
+    [partition],
+  );
+  const entries = await fetchLog(tx, partition, {
+    afterSeq: cursor.seq,
+    readings: READINGS_PER_PACK,
   });
+  if (entries.length === 0) return cursor.seq;
+
+  const fresh = regroupEntries(entries, { room });
+  await writeBlocks(tx, generation, fresh);
+  if (cursor.hasDeleted)
+    await tx.query('DELETE FROM deleted_series WHERE series_id = ANY($1)', [fresh.ids]);
+  const { seq } = entries[entries.length - 1];
+  await tx.query(
+    `WITH moved AS (UPDATE log_cursors SET seq = $2 WHERE consumer = 'pack' AND partition = $1)
+     UPDATE generations
+     SET packed_at = now_ms(), packed_series = $3, packs_since_merge = packs_since_merge + 1
+     WHERE partition = $1`,
+    [partition, seq, fresh.ids.length],
+  );
+  return seq;
 }
 
 /** Packs everything that was acknowledged in these partitions before the call. */

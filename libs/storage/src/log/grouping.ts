@@ -1,4 +1,4 @@
-import { type Readings, allocateReadings, sliceReadings } from '#domain';
+import { type Readings, sliceReadings } from '#domain';
 
 /** Several series' readings end to end. Series `ids[i]` lies from `starts[i]` to `starts[i + 1]`. */
 export interface Grouped extends Readings {
@@ -37,80 +37,77 @@ function sortByTime(t: Float64Array, v: Float64Array, start: number, end: number
 }
 
 /**
- * A counting sort by series: `reserve` room for every reading, `layOut`, `put` each in the order
- * written, then `finish`.
+ * By series id, its place in the `ids` of the grouper that last met it. Groupers work without
+ * awaiting and check what they find here, so all can share one table, which is never cleared.
+ */
+let slots = new Int32Array(1024);
+
+/**
+ * A counting sort by series: `reserve` room for every reading, `layOut`, `claim` and fill the room
+ * in the order written, then `finish`.
  */
 export class Grouper {
-  private readonly slots = new Map<number, number>();
-  private readonly counts: number[] = [];
-  private next = new Int32Array(0);
-  private t: Float64Array = new Float64Array(0);
-  private v: Float64Array = new Float64Array(0);
+  private readonly ids: number[] = [];
+  /** For each series, its count, and after `layOut` where its next reading goes. */
+  private readonly next: number[] = [];
+  private start = 0;
 
-  /** Returns the slot to give to `put`. */
-  reserve(seriesId: number, count: number): number {
-    let slot = this.slots.get(seriesId);
-    if (slot === undefined) this.slots.set(seriesId, (slot = this.counts.push(0) - 1));
-    this.counts[slot] += count;
-    return slot;
-  }
-
-  layOut(): void {
-    this.next = new Int32Array(this.counts.length);
-    let total = 0;
-    this.counts.forEach((count, slot) => {
-      this.next[slot] = total;
-      total += count;
-    });
-    ({ t: this.t, v: this.v } = allocateReadings(total));
-  }
-
-  put(slot: number, t: number, v: number): void {
-    const at = this.next[slot]++;
-    this.t[at] = t;
-    this.v[at] = v;
-  }
-
-  /** Each series comes out in time order, with the last value put for each time. */
-  finish(): Grouped {
-    const starts = new Float64Array(this.counts.length + 1);
-    let kept = 0;
-    for (let slot = 0; slot < this.counts.length; slot++) {
-      kept = this.tidy(this.next[slot] - this.counts[slot], this.next[slot], kept);
-      starts[slot + 1] = kept;
+  reserve(id: number, count: number): void {
+    if (id >= slots.length) {
+      const larger = new Int32Array(2 * id);
+      larger.set(slots);
+      slots = larger;
     }
-    const all = { t: this.t, v: this.v };
-    return { ids: [...this.slots.keys()], starts, ...sliceReadings(all, 0, kept) };
+    const slot = slots[id];
+    if (slot < this.ids.length && this.ids[slot] === id) this.next[slot] += count;
+    else {
+      slots[id] = this.ids.push(id) - 1;
+      this.next.push(count);
+    }
   }
 
-  /** Moves one series down to `to`, sorted and without repeats, and returns where it now ends. */
-  private tidy(start: number, end: number, to: number): number {
-    const { t, v } = this;
-    sortByTime(t, v, start, end);
-    for (let i = start; i < end; i++) {
-      // The sort is stable, so the last of equal times is the last one written.
-      if (i + 1 < end && t[i] === t[i + 1]) continue;
-      t[to] = t[i];
-      v[to++] = v[i];
+  /** Takes the room from `start` on, and returns where that ends. */
+  layOut(start: number): number {
+    const { next } = this;
+    let end = (this.start = start);
+    for (let slot = 0; slot < next.length; slot++) {
+      const count = next[slot];
+      next[slot] = end;
+      end += count;
     }
-    return to;
+    return end;
+  }
+
+  /** Where the series' next `count` readings go. */
+  claim(id: number, count: number): number {
+    return (this.next[slots[id]] += count) - count;
+  }
+
+  /** Each series comes out in time order, with the last value written for each time. */
+  finish(room: Readings): Grouped {
+    const { ids, next, start } = this;
+    const starts = new Float64Array(ids.length + 1);
+    let kept = start;
+    for (let slot = 0, from = start; slot < ids.length; from = next[slot++]) {
+      kept = tidy(room, from, next[slot], kept);
+      starts[slot + 1] = kept - start;
+    }
+    return { ids, starts, t: room.t.subarray(start, kept), v: room.v.subarray(start, kept) };
   }
 }
 
-/** Combines groups given oldest first, keeping the series that are `wanted`. */
-export function regroup(groups: Grouped[], wanted?: ReadonlySet<number>): Grouped {
-  const grouper = new Grouper();
-  const slots = groups.map(({ ids, starts }) =>
-    ids.map((id, i) =>
-      !wanted || wanted.has(id) ? grouper.reserve(id, starts[i + 1] - starts[i]) : -1,
-    ),
-  );
-  grouper.layOut();
-  groups.forEach(({ starts, t, v }, g) => {
-    slots[g].forEach((slot, i) => {
-      if (slot < 0) return;
-      for (let at = starts[i] | 0; at < starts[i + 1]; at++) grouper.put(slot, t[at], v[at]);
-    });
-  });
-  return grouper.finish();
+/** Moves one series down to `to`, sorted and without repeats, and returns where it now ends. */
+function tidy({ t, v }: Readings, start: number, end: number, to: number): number {
+  let rising = start + 1;
+  while (rising < end && t[rising - 1] < t[rising]) rising++;
+  if (rising >= end && to === start) return end;
+
+  sortByTime(t, v, start, end);
+  for (let i = start; i < end; i++) {
+    // The sort is stable, so the last of equal times is the last one written.
+    if (i + 1 < end && t[i] === t[i + 1]) continue;
+    t[to] = t[i];
+    v[to++] = v[i];
+  }
+  return to;
 }

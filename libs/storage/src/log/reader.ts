@@ -10,17 +10,21 @@ export interface LogEntry {
   readings: Grouped;
 }
 
+export type StoredEntry = EntryData & Omit<LogEntry, 'readings'>;
+
+interface LogRange {
+  afterSeq: number;
+  lastSeq?: number;
+  readings: number;
+}
+
 /** The entries after `afterSeq` and up to `lastSeq`, in order, stopping once past `readings`. */
-export async function readLog(
+export function fetchLog(
   db: Sql,
   partition: number,
-  {
-    afterSeq,
-    lastSeq = Number.MAX_SAFE_INTEGER,
-    readings,
-  }: { afterSeq: number; lastSeq?: number; readings: number },
-): Promise<LogEntry[]> {
-  const rows = await db.query<EntryData & Omit<LogEntry, 'readings'>>(
+  { afterSeq, lastSeq = Number.MAX_SAFE_INTEGER, readings }: LogRange,
+): Promise<StoredEntry[]> {
+  return db.query<StoredEntry>(
     `SELECT seq, received_at AS "receivedAt", backfill, count, series_ids, starts, times, vals
      FROM (
        SELECT *, sum(count) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - count AS earlier
@@ -29,7 +33,11 @@ export async function readLog(
      WHERE earlier < $4 ORDER BY seq`,
     [partition, afterSeq, lastSeq, readings],
   );
-  return rows.map((row) => ({
+}
+
+/** As `fetchLog`, decoded. */
+export async function readLog(db: Sql, partition: number, range: LogRange): Promise<LogEntry[]> {
+  return (await fetchLog(db, partition, range)).map((row) => ({
     seq: row.seq,
     receivedAt: row.receivedAt,
     backfill: row.backfill,

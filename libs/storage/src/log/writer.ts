@@ -3,8 +3,8 @@ import { ENTRY_COLUMNS, type PlacedBatch, toEntries } from './entries.js';
 
 const ENTRIES = rowSet('e', ENTRY_COLUMNS);
 const READINGS_PER_COMMIT = 500_000;
-/** A commit has a fixed cost about that of this many readings, so a smaller one is worth sharing. */
-const SMALL_COMMIT = 5000;
+/** A commit's fixed cost is about that of 4,000 readings. Below this size, it is worth sharing. */
+const SMALL_COMMIT = 40_000;
 const MAX_GATHER_MS = 5;
 
 /** A reader that has seen entry n has seen every entry before it: see take_seqs. */
@@ -23,6 +23,7 @@ interface Waiting extends PlacedBatch {
 /** Appends to the write log. Writes that arrive during one commit share the next. */
 export class LogWriter {
   private readonly waiting: Waiting[] = [];
+  private waitingReadings = 0;
   private committing = false;
   /** How many writes were under way when the last commit ended. Their senders will soon be back. */
   private senders = 0;
@@ -32,19 +33,17 @@ export class LogWriter {
   constructor(private readonly db: Sql) {}
 
   /** Resolves once the readings are committed. */
-  write(placed: PlacedBatch): Promise<void> {
+  write({ batch, places }: PlacedBatch): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ ...placed, resolve, reject });
+      this.waiting.push({ batch, places, resolve, reject });
+      this.waitingReadings += batch.length;
       this.onWrite?.();
       if (!this.committing) void this.commitAll();
     });
   }
 
   private isWorthWaiting(): boolean {
-    return (
-      this.waiting.length < this.senders &&
-      this.waiting.reduce((sum, { batch }) => sum + batch.length, 0) < SMALL_COMMIT
-    );
+    return this.waiting.length < this.senders && this.waitingReadings < SMALL_COMMIT;
   }
 
   /**
@@ -72,6 +71,7 @@ export class LogWriter {
         ({ batch }) => (readings += batch.length) >= READINGS_PER_COMMIT,
       );
       const group = this.waiting.splice(0, full < 0 ? Infinity : full + 1);
+      this.waitingReadings -= readings;
       const startedAt = performance.now();
       try {
         const entries = toEntries(group);

@@ -91,13 +91,53 @@ ALTER TABLE write_log
   ALTER series_ids SET STORAGE EXTERNAL, ALTER starts SET STORAGE EXTERNAL,
   ALTER times SET STORAGE EXTERNAL, ALTER vals SET STORAGE EXTERNAL;
 
+-- SQL cannot read bytes as a double, so this rebuilds one from its IEEE 754 fields.
+CREATE FUNCTION decode_double(data bytea, pos int) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  bits int8 := ('x' || encode(substr(data, pos + 1, 8), 'hex'))::bit(64)::int8;
+  exponent int := (bits >> 52) & 2047;
+BEGIN
+  RETURN ((bits & 4503599627370495) + CASE exponent WHEN 0 THEN 0 ELSE 4503599627370496 END)::float8
+    * 2::float8 ^ (greatest(exponent, 1) - 1075) * CASE WHEN bits < 0 THEN -1 ELSE 1 END;
+END $$;
+
+-- The values of a log entry's column from start up to stop, counting from 0.
+CREATE FUNCTION decode_cells(stored bytea, start int, stop int) RETURNS float8[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path FROM CURRENT AS $$
+DECLARE
+  head bytea := substr(stored, 1, 10);
+  width int := get_byte(head, 0);
+  data bytea := substr(stored, CASE width WHEN 8 THEN 2 ELSE 11 END + width * start, width * (stop - start));
+  result float8[] := '{}';
+  base float8;
+  scale float8;
+  n int8;
+BEGIN
+  IF width = 8 THEN
+    RETURN ARRAY(SELECT decode_double(data, 8 * i) FROM generate_series(0, stop - start - 1) i);
+  END IF;
+  base := decode_double(head, 2);
+  scale := ('1e' || get_byte(head, 1))::float8;
+  FOR i IN 1 .. stop - start LOOP
+    n := 0;
+    FOR byte IN 1 .. width LOOP
+      n := (n << 8) | get_byte(data, width * i - byte);
+    END LOOP;
+    result[i] := (base + n) / scale;
+  END LOOP;
+  RETURN result;
+END $$;
+
 -- A partition's generation rises with each change to its blocks, made under this row's lock.
 CREATE TABLE generations (
   partition int2 PRIMARY KEY,
   generation int8 NOT NULL DEFAULT 0,
   packed_at int8 NOT NULL DEFAULT 0,
   packed_series int4 NOT NULL DEFAULT 0,
-  packs_since_merge int4 NOT NULL DEFAULT 0
+  packs_since_merge int4 NOT NULL DEFAULT 0,
+  -- No block of the partition reaches past this time.
+  newest_t int8
 );
 INSERT INTO generations (partition) SELECT partition FROM log_partitions;
 

@@ -128,15 +128,15 @@ BEGIN ATOMIC
         FROM blocks b
         WHERE b.series_id = s.id AND b.died IS NULL AND b.last_t >= low AND b.first_t < high
         UNION ALL
-        SELECT l.seq, unnest(decode_column(l.times, bounds[1]::int, bounds[2]::int))::int8,
-          unnest(decode_column(l.vals, bounds[1]::int, bounds[2]::int))
+        SELECT l.seq, unnest(decode_cells(l.times, bounds[1]::int, bounds[2]::int))::int8,
+          unnest(decode_cells(l.vals, bounds[1]::int, bounds[2]::int))
         FROM (
           SELECT u.*, position(encode_series_id(s.id) IN u.series_ids) / 4 AS nth
           FROM unpacked_log u
           WHERE u.partition = s.partition AND u.last_t >= low AND u.first_t < high
             AND position(encode_series_id(s.id) IN u.series_ids) > 0
           OFFSET 0
-        ) l, decode_column(l.starts, l.nth, l.nth + 2) bounds
+        ) l, decode_cells(l.starts, l.nth, l.nth + 2) bounds
       ) stored
       WHERE stored.t >= (SELECT low) AND stored.t < (SELECT high)
       ORDER BY stored.t, stored.seq DESC
