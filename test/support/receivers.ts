@@ -16,7 +16,10 @@ export interface Received {
 export type Answer = (response: ServerResponse, nth: number, request: Received) => unknown;
 
 /** `answer` may leave a request hanging. By default every request gets 204. */
-export async function startReceiver(answer: Answer = (response) => response.writeHead(204).end()) {
+export async function startReceiver(
+  answer: Answer = (response) => response.writeHead(204).end(),
+  address = '127.0.0.1',
+) {
   const requests: Received[] = [];
   const server = createServer((request, response) => {
     void text(request).then((raw) => {
@@ -25,9 +28,9 @@ export async function startReceiver(answer: Answer = (response) => response.writ
       answer(response, requests.push(received), received);
     });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, address), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`,
+    url: `http://${address}:${(server.address() as AddressInfo).port}/hook`,
     requests,
     close(this: void) {
       server.close().closeAllConnections();

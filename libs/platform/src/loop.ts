@@ -12,6 +12,8 @@ export class Loop {
     private readonly pauseMs: number,
     private readonly task: () => Promise<unknown>,
     private readonly log: Logger,
+    /** Decides when a turn that the timer calls for may start. */
+    private readonly queue: (turn: () => Promise<void> | undefined) => void,
   ) {}
 
   /** Starts a turn now or, if one is under way, straight after it. */
@@ -34,6 +36,11 @@ export class Loop {
       await this.task().catch((error: unknown) => this.log.failed(this.name, error));
     }
     this.running = undefined;
-    if (!this.stopped) this.timer = setTimeout(() => this.wake(), this.pauseMs);
+    if (!this.stopped) this.timer = setTimeout(() => this.queue(() => this.poll()), this.pauseMs);
+  }
+
+  private poll(): Promise<void> | undefined {
+    this.wake();
+    return this.running;
   }
 }

@@ -2,7 +2,7 @@ import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { ENTITIES } from './entities.js';
 import { Lifeline, type Signal, type Wake } from './lifeline.js';
-import { MIGRATIONS } from './migrations/index.js';
+import { MIGRATIONS, refuseNewerFormat } from './migrations/index.js';
 import { type Sql, lock } from './sql.js';
 
 const CONNECT_TIMEOUT_MS = 4000;
@@ -35,6 +35,7 @@ export class Database implements Sql {
     private readonly lifeline: Lifeline,
   ) {
     this.pool = (orm.driver as unknown as { master: pg.Pool }).master;
+    lifeline.start(() => this.pool.totalCount > this.pool.idleCount);
     // A broken connection also fails its query. Unheard, the event would end the process.
     this.pool.on('acquire', (client) => {
       if (client.listenerCount('error') < 2) client.on('error', () => {});
@@ -57,17 +58,17 @@ export class Database implements Sql {
       poolErrorHandler: () => {},
       extra: {
         max: 12,
-        idleTimeoutMillis: 60_000,
+        idleTimeoutMillis: 10_000,
         stream: lifeline.newSocket,
         options: SESSION_SETTINGS.map((setting) => `-c ${setting}`).join(' '),
       },
     });
     const db = new Database(await orm.initialize(), lifeline);
-    lifeline.start();
     try {
       await db.transaction(async (tx) => {
         await tx.query('SET LOCAL idle_in_transaction_session_timeout = 0');
         await lock(tx, 'migrate');
+        await refuseNewerFormat(tx);
         await orm.runMigrations();
       });
     } catch (error) {
@@ -106,6 +107,11 @@ export class Database implements Sql {
   /** Calls `wake` on each notification until the database is closed, reconnecting as needed. */
   listen(signals: Signal[], wake: Wake): void {
     this.lifeline.listen(signals, wake);
+  }
+
+  /** Closes the connections not in use, as each holds on to the memory of all that it has done. */
+  async rest(): Promise<void> {
+    while (this.pool.idleCount > this.pool.waitingCount) (await this.pool.connect()).release(true);
   }
 
   async close(): Promise<void> {

@@ -21,21 +21,27 @@ export class Lifeline {
   private client: pg.Client | undefined;
   private timer: NodeJS.Timeout | undefined;
   private asking: Promise<void> | undefined;
+  private isUnanswered = false;
   private silentTicks = 0;
 
   constructor(private readonly url: string) {}
 
   readonly newSocket = (): Socket => {
-    const socket = new Socket();
+    // After a shorter silence, only a probe shows that Postgres has given up on this connection.
+    const socket = new Socket().setKeepAlive(true, 5 * SECOND);
     this.sockets.add(socket);
     return socket.once('close', () => this.sockets.delete(socket));
   };
 
-  start(): void {
+  /** With nothing to listen for, it connects only while `isBusy` says that queries are under way. */
+  start(isBusy: () => boolean): void {
+    let busyTicks = 0;
     this.timer = setInterval(() => {
-      if (!this.asking) this.ask();
-      else if (++this.silentTicks >= SILENT_TICKS)
-        for (const socket of this.sockets) socket.destroy();
+      busyTicks = isBusy() ? busyTicks + 1 : 0;
+      if (this.isUnanswered) this.countSilence();
+      if (this.asking) return;
+      if (this.listeners.length > 0 || busyTicks > 1 || this.isUnanswered) this.ask();
+      else if (busyTicks === 0) this.hangUp();
     }, SECOND).unref();
   }
 
@@ -50,21 +56,38 @@ export class Lifeline {
     await this.client?.end();
   }
 
+  private countSilence(): void {
+    if (++this.silentTicks % SILENT_TICKS === 0)
+      for (const socket of this.sockets) socket.destroy();
+  }
+
+  private hangUp(): void {
+    void this.client?.end();
+    this.client = undefined;
+  }
+
   private ask(): void {
+    const onAnswer = () => {
+      this.isUnanswered = false;
+      this.silentTicks = 0;
+    };
+    this.isUnanswered = true;
     this.asking = this.renew()
-      .catch(() => {
-        void this.client?.end();
-        this.client = undefined;
+      .then(onAnswer, (error: unknown) => {
+        // A refusal by Postgres is an answer. "No route to host" is not.
+        if (error instanceof pg.DatabaseError) onAnswer();
+        this.hangUp();
       })
-      .finally(() => {
-        this.asking = undefined;
-        this.silentTicks = 0;
-      });
+      .finally(() => (this.asking = undefined));
   }
 
   private async renew(): Promise<void> {
     if (!this.client) {
-      this.client = new pg.Client({ connectionString: this.url, stream: this.newSocket });
+      this.client = new pg.Client({
+        connectionString: this.url,
+        application_name: 'stillwell',
+        stream: this.newSocket,
+      });
       // The next question fails too.
       this.client.on('error', () => {});
       this.client.on('notification', ({ channel, payload = '' }) => {
