@@ -41,3 +41,4 @@ export * from './mappings.js';
 export * from './connectors.js';
 export * from './alerts/overview.js';
 export * from './sign-in-links.js';
+export { FORMAT_VERSION, formatVersionOf } from './migrations/index.js';

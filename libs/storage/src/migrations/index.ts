@@ -53,7 +53,8 @@ export const FORMAT_VERSION = MIGRATIONS.length;
 /** The version of a database's format, and 0 for one that Stillwell has never opened. */
 export async function formatVersionOf(db: Sql): Promise<number> {
   const [{ isOurs }] = await db.query<{ isOurs: boolean }>(
-    `SELECT to_regclass('migrations') IS NOT NULL AS "isOurs"`,
+    // Any program built on TypeORM has a table of migrations.
+    `SELECT to_regclass('migrations') IS NOT NULL AND to_regclass('write_log') IS NOT NULL AS "isOurs"`,
   );
   if (!isOurs) return 0;
   const [{ steps }] = await db.query<{ steps: number }>(
