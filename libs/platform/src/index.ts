@@ -1,5 +1,5 @@
 export { Background } from './background.js';
-export { Config } from './config.js';
+export { Config, environmentSchema } from './config.js';
 export { Logger } from './logger.js';
 export type { Loop } from './loop.js';
 export { Queues, QueuesDown } from './queues.js';

@@ -1,5 +1,4 @@
-import { isIPv6 } from 'node:net';
-import { DEFAULT_PORT } from '#domain/light';
+import { DEFAULT_PORT, localUrl } from '#domain/light';
 import { LOOPBACK, tryPort } from './ports.js';
 
 /**
@@ -25,6 +24,5 @@ export async function chooseAddress(portOption?: number): Promise<{ port: number
     throw new Error(problem, { cause });
   }
 
-  const reachable = ['0.0.0.0', '::'].includes(host) ? LOOPBACK : host;
-  return { port, url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}` };
+  return { port, url: localUrl(host, port) };
 }
