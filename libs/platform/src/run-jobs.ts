@@ -55,7 +55,7 @@ export async function runStep(
     if (!failed) return 'run-ended';
     throw Object.assign(
       new UnrecoverableError(messageOf(error)),
-      error instanceof Error ? { stack: error.stack } : {},
+      error instanceof Error ? { stack: error.stack, cause: error } : {},
     );
   }
 }
