@@ -29,7 +29,8 @@ export function encodeOutline(readings: Readings): { grain: number | null; outli
   if (t.length < LEAST_READINGS) return NO_OUTLINE;
   const spacing = (t[t.length - 1] - t[0]) / t.length;
   const grain = GRAINS.find((size) => size >= READINGS_PER_BUCKET * spacing);
-  if (!grain) return NO_OUTLINE;
+  // Readings that need the coarsest grain are so few that years of them decode in a millisecond.
+  if (!grain || grain === GRAINS.at(-1)) return NO_OUTLINE;
 
   const summarizer = new Summarizer({ step: grain, origin: 0, extremes: true });
   summarizer.addReadings(readings);

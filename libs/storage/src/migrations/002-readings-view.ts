@@ -1,84 +1,125 @@
 export const READINGS_VIEW = `
--- A zigzag integer of 0 to 7 bytes, lowest byte first.
-CREATE FUNCTION decode_whole(data bytea, pos int, bytes int) RETURNS int8
+-- Seven bits a byte, lowest first. Gives the number times 16, plus its length.
+CREATE FUNCTION decode_varint(data bytea, pos int) RETURNS int8
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   n int8 := 0;
 BEGIN
-  FOR i IN REVERSE bytes - 1 .. 0 LOOP
-    n := (n << 8) | get_byte(data, pos + i);
+  FOR i IN 0 .. 7 LOOP
+    n := n | ((get_byte(data, pos + i) & 127)::int8 << (7 * i));
+    IF get_byte(data, pos + i) < 128 THEN RETURN 16 * n + i + 1; END IF;
   END LOOP;
-  RETURN (n >> 1) # -(n & 1);
+  RAISE 'Stored readings are damaged: a number does not end';
 END $$;
 
--- The values from start up to stop, counting from 0. Only a seekable column may start above 0.
+CREATE FUNCTION unzigzag(n int8) RETURNS int8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+  RETURN (n >> 1) # -(n & 1);
+
+-- A frame's first values, from its kind on.
+CREATE FUNCTION decode_frame(data bytea, count int) RETURNS float8[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  kind int := get_byte(data, 0);
+  scale float8 := ('1e' || (kind >> 2))::float8;
+  result float8[] := array_fill(0::float8, ARRAY[count]);
+  pos int := 1;
+  n int8;
+  whole int8;
+  step int8 := 0;
+  unit int8 := 1;
+  delta int8 := 0;
+  bits varbit;
+  carry int8;
+  low int;
+  size int;
+BEGIN
+  IF kind = 92 THEN
+    FOR i IN 1 .. count LOOP
+      -- SQL cannot read bytes as a double, so rebuild it from its IEEE 754 fields.
+      n := ('x' || encode(substr(data, 8 * i - 6, 8), 'hex'))::bit(64)::int8;
+      size := (n >> 52) & 2047;
+      result[i] := ((n & 4503599627370495) + CASE size WHEN 0 THEN 0 ELSE 4503599627370496 END)::float8
+        * 2::float8 ^ (greatest(size, 1) - 1075) * CASE WHEN n < 0 THEN -1 ELSE 1 END;
+    END LOOP;
+    RETURN result;
+  END IF;
+
+  FOR field IN 0 .. 2 LOOP
+    CONTINUE WHEN field > 0 AND kind & field = 0;
+    n := decode_varint(data, pos);
+    pos := pos + (n & 15);
+    CASE field
+      WHEN 0 THEN whole := unzigzag(n >> 4);
+      WHEN 1 THEN step := unzigzag(n >> 4);
+      ELSE unit := n >> 4;
+    END CASE;
+  END LOOP;
+  IF pos = length(data) THEN
+    FOR i IN 1 .. count LOOP
+      result[i] := (whole + (i - 1) * step) / scale;
+    END LOOP;
+    RETURN result;
+  END IF;
+
+  bits := ('x' || encode(substr(data, pos + 1), 'hex'))::varbit;
+  pos := 1;
+  result[1] := whole / scale;
+  FOR head IN 2 .. count BY 32 LOOP
+    carry := get_bit(bits, pos - 1);
+    low := substring(bits FROM pos + 1 FOR 6)::int4;
+    pos := pos + 7;
+    n := 0;
+    FOR i IN head .. least(head + 31, count) LOOP
+      IF low < 63 THEN
+        size := position(B'1' IN substring(bits FROM pos FOR 16));
+        IF size > 0 THEN
+          n := ((size - 1)::int8 << low) | substring(bits FROM pos + size FOR low)::int8;
+          pos := pos + size + low;
+        ELSE
+          size := substring(bits FROM pos + 16 FOR 6)::int4;
+          n := substring(bits FROM pos + 22 FOR size)::int8;
+          pos := pos + 22 + size;
+        END IF;
+      END IF;
+      delta := carry * delta + unzigzag(n);
+      whole := whole + step + unit * delta;
+      result[i] := whole / scale;
+    END LOOP;
+  END LOOP;
+  RETURN result;
+END $$;
+
+-- The values from start up to stop, counting from 0.
 CREATE FUNCTION decode_column(stored bytea, start int, stop int) RETURNS float8[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path FROM CURRENT AS $$
 DECLARE
   -- Copied once, or each get_byte would fetch it from TOAST again.
   data bytea := stored || ''::bytea;
   result float8[] := '{}';
-  skipped int := start - start % 32;
   pos int := 1;
-  width int;
-  sizes int;
-  scale float8;
-  previous int8;
-  step int8;
-  bits int8;
-  held int;
-  mask int8;
-  exponent int;
+  passed int := 0;
+  count int;
+  size int;
 BEGIN
   IF get_byte(data, 0) <> 1 THEN
     RAISE 'Stored readings have unknown encoding %', get_byte(data, 0);
   END IF;
-  FOR head IN 0 .. stop - 1 BY 32 LOOP
-    IF get_byte(data, pos) >= 128 THEN
-      sizes := get_byte(data, pos + 1);
-      IF head >= skipped THEN
-        scale := ('1e' || (get_byte(data, pos) - 128))::float8;
-        previous := decode_whole(data, pos + 2, sizes >> 4);
-        step := decode_whole(data, pos + 2 + (sizes >> 4), sizes & 15);
-      END IF;
-      pos := pos + 2 + (sizes >> 4) + (sizes & 15);
+  WHILE passed < stop LOOP
+    IF pos >= length(data) - 4 THEN
+      RAISE 'Stored readings are damaged: a column ends before value %', stop;
     END IF;
-    width := get_byte(data, pos);
-    pos := pos + 1;
-    IF head < skipped THEN
-      pos := pos + CASE width WHEN 127 THEN 256 ELSE 4 * width END;
-    ELSIF width = 127 THEN
-      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
-        -- SQL cannot read bytes as a double, so rebuild it from its IEEE 754 fields.
-        bits := ('x' || encode(substr(data, pos + 1, 8), 'hex'))::bit(64)::int8;
-        exponent := (bits >> 52) & 2047;
-        result[i] := ((bits & 4503599627370495) + CASE exponent WHEN 0 THEN 0 ELSE 4503599627370496 END)::float8
-          * 2::float8 ^ (greatest(exponent, 1) - 1075) * CASE WHEN bits < 0 THEN -1 ELSE 1 END;
-        pos := pos + 8;
-      END LOOP;
-    ELSIF width = 0 THEN
-      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
-        previous := previous + step;
-        result[i] := previous / scale;
-      END LOOP;
-    ELSE
-      bits := 0;
-      held := 0;
-      mask := (1::int8 << width) - 1;
-      FOR i IN head - skipped + 1 .. least(head + 32, stop) - skipped LOOP
-        WHILE held < width LOOP
-          bits := bits | (get_byte(data, pos)::int8 << held);
-          pos := pos + 1;
-          held := held + 8;
-        END LOOP;
-        previous := previous + step + (((bits & mask) >> 1) # -(bits & 1));
-        bits := bits >> width;
-        held := held - width;
-        result[i] := previous / scale;
-      END LOOP;
+    count := decode_varint(data, pos);
+    size := decode_varint(data, pos + (count & 15));
+    pos := pos + (count & 15) + (size & 15);
+    count := least(count >> 4, stop - passed);
+    IF passed + count > start THEN
+      result := result
+        || (decode_frame(substr(data, pos + 1, size >> 4), count))[greatest(start - passed, 0) + 1:];
     END IF;
+    passed := passed + count;
+    pos := pos + (size >> 4);
   END LOOP;
-  RETURN result[start - skipped + 1:];
+  RETURN result;
 END $$;
 
 CREATE FUNCTION encode_series_id(id int4) RETURNS bytea LANGUAGE sql IMMUTABLE PARALLEL SAFE
