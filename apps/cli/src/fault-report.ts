@@ -1,5 +1,5 @@
 // Fault runs and models, for people to read.
-import type { ClassifyRow, ClassifySummary, ModelInfo, Run } from '#domain';
+import type { ClassifyRow, ClassifySummary, Finding, ModelInfo, Run } from '#domain';
 import { formatSeries } from '#domain/light';
 import { count, plural, printable, table, time } from './output.js';
 
@@ -49,9 +49,27 @@ export function describeModel(model: ModelInfo): string {
 
 const MOST_STRETCHES = 200;
 
+function totalsOf({ labels, rows, sources }: ClassifySummary): string {
+  const totals = Object.entries(labels).map(([label, n]) => `${count(n)} ${printable(label)}`);
+  return `${plural(rows, 'row')} of ${plural(sources, 'source')}: ${totals.join(', ') || 'none'}.`;
+}
+
+function describeFindings(summary: ClassifySummary, findings: Finding[] = []): string {
+  const lines = findings
+    .slice(0, MOST_STRETCHES)
+    .map((one) => [formatSeries(one), time(one.from), time(one.to - 1), one.reasons.join(', ')]);
+  return [
+    table(['series', 'first', 'last', 'strongest findings'], lines),
+    '',
+    totalsOf(summary),
+    ...notesOf(summary.notes),
+  ].join('\n');
+}
+
 /** Lists the stretches that are not normal. */
 function describeLabels(rows: ClassifyRow[], run: Run): string {
-  const { labels, notes, sources } = run.summary as ClassifySummary;
+  const summary = run.summary as ClassifySummary;
+  if (run.request.rows === false) return describeFindings(summary, run.summary?.findings);
   const stretches: { source: string; first: ClassifyRow; last: number; rows: number }[] = [];
   for (const row of rows) {
     const [source, open] = [formatSeries({ metric: '', tags: row.tags }), stretches.at(-1)];
@@ -71,15 +89,14 @@ function describeLabels(rows: ClassifyRow[], run: Run): string {
       first.label,
       first.metrics.join(', '),
     ]);
-  const totals = Object.entries(labels).map(([label, n]) => `${count(n)} ${printable(label)}`);
   return [
     table(['source', 'first', 'last', 'rows', 'label', 'because of'], lines),
     '',
     ...(faults.length > MOST_STRETCHES
       ? [`These are the last of ${count(faults.length)} stretches.`]
       : []),
-    `${plural(rows.length, 'row')} of ${plural(sources, 'source')}: ${totals.join(', ') || 'none'}. --csv and --json give them all.`,
-    ...notesOf(notes),
+    `${totalsOf(summary)} --csv and --json give them all.`,
+    ...notesOf(summary.notes),
   ].join('\n');
 }
 

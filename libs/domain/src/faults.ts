@@ -78,6 +78,7 @@ const classifyRequestSchema = z
     version: z.int32().positive().optional().describe('By default, the newest'),
     method: untrainedMethodSchema.optional().describe('In place of a model'),
     ...untrainedFields,
+    rows: z.boolean().default(true).describe('False keeps only the summary and its findings'),
   })
   .refine(hasOneJudge, ONE_JUDGE);
 export type ClassifyRequest = z.output<typeof classifyRequestSchema>;

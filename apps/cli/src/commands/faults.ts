@@ -29,6 +29,7 @@ interface FaultOptions extends Options, SelectOptions {
   modelVersion?: number;
   window?: number;
   kalman?: boolean;
+  summary?: boolean;
   label?: string;
   ignore?: string[];
   output?: string;
@@ -42,7 +43,19 @@ function faultCommand(program: Command, name: string, description: string): Comm
     .hook('preAction', (self) => {
       const [file] = self.args;
       const others = file
-        ? ['metric', 'tag', 'from', 'to', 'features', 'origins', 'shards', 'every', 'cron', 'last']
+        ? [
+            'metric',
+            'tag',
+            'from',
+            'to',
+            'features',
+            'origins',
+            'shards',
+            'summary',
+            'every',
+            'cron',
+            'last',
+          ]
         : ['label', 'ignore', 'output'];
       const stray = others.find((option) => self.getOptionValue(option) !== undefined);
       if (stray) self.error(`error: --${stray} ${file ? 'does not go with' : 'needs'} a file`);
@@ -94,7 +107,8 @@ function classify(file: string | undefined, options: FaultOptions): Promise<void
   const judge = { model, version, method, window, kalman };
   if (file) return fillIn(options, file, judge);
   const select = metric || tag ? toSelection(options) : undefined;
-  return run(options, { kind: 'classify', select, ...judge }, FAULT_DESCRIBERS.classify);
+  const rows = options.summary ? false : undefined;
+  return run(options, { kind: 'classify', select, rows, ...judge }, FAULT_DESCRIBERS.classify);
 }
 
 const MODEL_COLUMNS = {
@@ -168,6 +182,7 @@ export function addFaultCommands(program: Command): void {
     .addOption(choice('--method <name>', 'in place of a model', ['ratio-bins', 'bands']))
     .option('--window <readings>', 'what ratio bins compare a value with (default: 3)', wholeNumber)
     .option('--kalman', 'with --method: smooth the readings first')
+    .option('--summary', 'keep only the counts and findings, which allows far more readings')
     .action(classify);
 
   addModelCommands(program);

@@ -1,6 +1,6 @@
 // Naive Bayes, from counts that can be taken in parts and merged.
 import { momentsOf } from '../outliers/moments.js';
-import { argMax, sum } from './examples.js';
+import { argMax, sum, zeros } from './examples.js';
 import { bounded } from './trail.js';
 
 /** A class's variance is at least this share of the feature's variance over all classes. */
@@ -104,11 +104,14 @@ export function fitBayes({ levels, rows, tallies }: BayesCounts): Bayes {
   return { levels, logPriors, terms };
 }
 
+const logGaussian = (gap: number, logHeight: number, precision: number) =>
+  logHeight - (gap * gap * precision) / 2;
+
 function logLikelihood({ levels, terms }: Bayes, f: number, value: number, label: number): number {
   if (Number.isNaN(value)) return 0;
   if (levels[f] > 0) return terms[f][label * levels[f] + value];
   const at = 3 * label;
-  return terms[f][at] - ((value - terms[f][at + 1]) ** 2 * terms[f][at + 2]) / 2;
+  return logGaussian(value - terms[f][at + 1], terms[f][at], terms[f][at + 2]);
 }
 
 export function bayesShares(bayes: Bayes, row: Float64Array): number[] {
@@ -120,6 +123,66 @@ export function bayesShares(bayes: Bayes, row: Float64Array): number[] {
   const odds = logs.map((log) => Math.exp(log - top));
   const total = sum(odds);
   return odds.map((odd) => odd / total);
+}
+
+/** Rows whose log posteriors fit in the processor's nearest cache. */
+const BATCH = 512;
+
+/** Fills in each class's stretch of `logs`, for the rows from `start` up to `end`. */
+function fillLogs(
+  bayes: Bayes,
+  columns: Float64Array[],
+  start: number,
+  end: number,
+  logs: Float64Array,
+): void {
+  for (let label = 0; label < bayes.logPriors.length; label++) {
+    const shift = label * BATCH - start;
+    logs.fill(bayes.logPriors[label], shift + start, shift + end);
+    for (let f = 0; f < columns.length; f++) {
+      const column = columns[f];
+      const logHeight = bayes.terms[f][3 * label];
+      const mean = bayes.terms[f][3 * label + 1];
+      const precision = bayes.terms[f][3 * label + 2];
+      for (let row = start; row < end; row++)
+        logs[shift + row] += logGaussian(bounded(column[row]) - mean, logHeight, precision);
+    }
+  }
+}
+
+/**
+ * Counts the rows that each class wins, for features that are all numeric and present. The rows of
+ * the classes that are wanted are also listed, each with its winner's share.
+ */
+export function bayesWinners(bayes: Bayes, columns: Float64Array[], isWanted: boolean[]) {
+  const [{ length }, classes] = [columns[0], isWanted.length];
+  const [counts, logs] = [zeros(classes), new Float64Array(classes * BATCH)];
+  const wanted: Record<'rows' | 'labels' | 'shares', number[]> = {
+    rows: [],
+    labels: [],
+    shares: [],
+  };
+  for (let start = 0; start < length; start += BATCH) {
+    const size = Math.min(BATCH, length - start);
+    fillLogs(bayes, columns, start, start + size, logs);
+    for (let i = 0; i < size; i++) {
+      let label = 0;
+      let top = logs[i];
+      for (let c = 1; c < classes; c++) {
+        if (logs[c * BATCH + i] <= top) continue;
+        label = c;
+        top = logs[c * BATCH + i];
+      }
+      counts[label]++;
+      if (!isWanted[label]) continue;
+      let odds = 0;
+      for (let c = 0; c < classes; c++) odds += Math.exp(logs[c * BATCH + i] - top);
+      wanted.rows.push(start + i);
+      wanted.labels.push(label);
+      wanted.shares.push(1 / odds);
+    }
+  }
+  return { counts, wanted };
 }
 
 /** Each feature's log odds for `label` against `rival`. */

@@ -47,7 +47,7 @@ export interface TrainedModel {
 
 export type FaultModel = TrainedModel | UntrainedModel;
 
-interface TrainedState {
+export interface TrainedState {
   source: string;
   features: Features;
   novelty: Novelty;
@@ -121,7 +121,7 @@ export function warmClassifier(
   else untrainedNext(model, state as UntrainedState, t, values);
 }
 
-const rounded = (share: number) => Math.round(1000 * share) / 1000;
+export const rounded = (share: number) => Math.round(1000 * share) / 1000;
 
 /** The metrics whose features spoke most for a class. */
 function metricsBehind(model: TrainedModel, state: TrainedState, shares: number[], index: number) {

@@ -85,6 +85,16 @@ export function observe({ trails, levels }: Features, t: number, values: ArrayLi
   }
 }
 
+/** For rows that have every metric: takes in the last few, which are all that later rows depend on. */
+export function observeColumns(features: Features, t: Float64Array, columns: Float64Array[]): void {
+  for (let at = Math.max(t.length - featureReach(features.set), 0); at < t.length; at++)
+    observe(
+      features,
+      t[at],
+      columns.map((column) => column[at]),
+    );
+}
+
 function pool({ row, owners }: Features, nth: number, metric: number, deviation: number): void {
   const at = row.length - 2 * (nth + 1);
   const size = Math.abs(deviation);

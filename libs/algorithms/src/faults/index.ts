@@ -9,6 +9,7 @@ export {
 export { type BinnedColumn, binColumns, readBinnedRow } from './bins.js';
 export { describeC45, growC45 } from './c45.js';
 export * from './classifier.js';
+export { type ColumnPredictions, classifyColumns, takesColumns } from './columns.js';
 export { type HeldOutRow, chooseDecision, decide } from './decision.js';
 export { type Examples, readRow, rowsWhere } from './examples.js';
 export {
@@ -20,6 +21,7 @@ export {
   featureReach,
   mediumWindow,
   observe as observeFeatures,
+  observeColumns,
   windowsOf,
 } from './features.js';
 export { type Forest, growTree } from './forest.js';

@@ -10,7 +10,7 @@ import {
   createFeatures,
   describeFeatures,
   featureLevels,
-  featureReach,
+  observeColumns,
   observeFeatures,
   seededRandom,
 } from '#algorithms';
@@ -114,25 +114,20 @@ export class Gatherer {
   /** The same as adding each row, for naive Bayes on raw values, and many times faster. */
   addAligned(t: Float64Array, columns: Float64Array[]): void {
     const { features } = this;
-    const read = (at: number) => {
-      for (let m = 0; m < columns.length; m++) features.row[m] = bounded(columns[m][at]);
-      return features.row;
-    };
     for (let start = 0, end = 0; start < t.length; start = end) {
       if (t[start] >= this.until) this.locate(t[start]);
       end = firstAtOrAfter(t, this.until);
       if (this.label === UNLABELLED) continue;
       const stretch = columns.map((column) => column.subarray(start, end));
       countColumns(this.counts[this.fold], stretch, this.label);
-      for (let at = start; at < end; at++) {
+      for (let at = start; (at += this.skipTurns(end - at)) < end; at++) {
         if (!this.takeTurn()) continue;
-        read(at);
+        for (let m = 0; m < columns.length; m++) features.row[m] = bounded(columns[m][at]);
         this.keep();
       }
     }
     // Later rows may lack a metric, and then need its last readings.
-    for (let at = Math.max(t.length - featureReach(features.set), 0); at < t.length; at++)
-      observeFeatures(features, t[at], read(at));
+    observeColumns(features, t, columns);
   }
 
   result(): Gathered {
@@ -156,12 +151,27 @@ export class Gatherer {
     this.until = Math.min(t < from ? from : to, cuts[this.fold] ?? Infinity);
   }
 
+  /** Rises from 0 to 1 between one sampled run of the current label's rows and the next. */
+  private progress(): number {
+    const { label } = this;
+    const turns =
+      this.phases[label] + this.plan.rates[label] * Math.floor(this.rows[label] / this.run);
+    return turns - Math.floor(turns);
+  }
+
   /** Counts a labelled row, and says whether the sample takes it. */
   private takeTurn(): boolean {
-    const rate = this.plan.rates[this.label];
-    const progress =
-      this.phases[this.label] + rate * Math.floor(this.rows[this.label]++ / this.run);
-    return progress - Math.floor(progress) < rate;
+    const isTaken = this.progress() < this.plan.rates[this.label];
+    this.rows[this.label]++;
+    return isTaken;
+  }
+
+  /** Counts up to `most` rows that the sample is sure not to take, and returns how many. */
+  private skipTurns(most: number): number {
+    const [progress, rate] = [this.progress(), this.plan.rates[this.label]];
+    const skipped = progress < rate ? 0 : Math.min(Math.floor((1 - progress) / rate), most);
+    this.rows[this.label] += skipped;
+    return skipped;
   }
 
   private keep(): void {

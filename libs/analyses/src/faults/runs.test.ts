@@ -164,6 +164,25 @@ it('counts aligned series in bulk as it counts them row by row', async () => {
   expect(bulk.summary.validation).toEqual(byRow.summary.validation);
 });
 
+it('sums up aligned series in bulk as it does row by row', async () => {
+  // Faint enough to flicker, long enough for several turns, and misaligned in the last.
+  const blur = ({ v, ...rest }, m) => {
+    const random = seededRandom(`blur ${m}`);
+    return { ...rest, v: v.map((value) => value + 80 * random()) };
+  };
+  const stored = host('a', 70_000, [...TAUGHT, [32_700, 32_900, 'leak']]).map(blur);
+  stored[1].t[69_000] += 1;
+  const { models } = await train({ method: 'naive-bayes' }, stored);
+  const range = { from: 100_000 };
+  const [bulk, byRow] = [
+    await classify(models, { ...range, rows: false }, stored),
+    await classify(models, { ...range, shards: 3 }, stored),
+  ];
+  expect(bulk.rows).toEqual([]);
+  expect(bulk.summary.findings.length).toBeGreaterThan(20);
+  expect(bulk.summary).toEqual(byRow.summary);
+});
+
 it('gives the same model and rows for any shards and packing', async () => {
   const stored = [...STORED, ...host('b', 600, [[200, 260, 'busy']]), ...host('c', 33_000, [])];
   const labels = labelsOf(1000, TAUGHT);

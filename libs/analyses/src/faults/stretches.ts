@@ -1,6 +1,12 @@
 // Stretches of one fault at one source, which subscribers hear of as findings.
-import { type FaultModel, type Prediction, UNKNOWN, isFault } from '#algorithms';
-import type { Finding, Series } from '#domain';
+import {
+  type ColumnPredictions,
+  type FaultModel,
+  type Prediction,
+  UNKNOWN,
+  isFault,
+} from '#algorithms';
+import { FINDINGS_PER_RUN, type Finding, type Series } from '#domain';
 import type { Subject } from './subjects.js';
 
 /** Fewer rows are a flicker. */
@@ -8,7 +14,19 @@ const LEAST_ROWS = 3;
 /** A fault that returns within this many rows is the same stretch. */
 const GAP_ROWS = 10;
 
-export interface Stretch {
+interface Peak extends Prediction {
+  t: number;
+  v: number;
+  series: Series;
+}
+
+/** Most stretches are dropped, so their peaks are explained only at the end. */
+interface LatePeak {
+  confidence: number;
+  explain(): Peak;
+}
+
+export interface Stretch<P = Peak> {
   source: string;
   label: string;
   from: number;
@@ -16,15 +34,17 @@ export interface Stretch {
   rows: number;
   gapMs: number;
   /** Its most confident row. */
-  peak: Prediction & { t: number; v: number; series: Series };
+  peak: P;
 }
+
+type AnyStretch = Stretch<{ confidence: number }>;
 
 /** Collects one piece's stretches. */
 export class Stretches {
-  private readonly found: Stretch[] = [];
-  private readonly open = new Map<string, { stretch: Stretch; row: number }>();
+  private readonly found: Stretch<LatePeak>[] = [];
+  private readonly open = new Map<string, { stretch: Stretch<LatePeak>; row: number }>();
   private readonly latest: Float64Array;
-  private row = 0;
+  private rows = 0;
   private first = NaN;
   private last = NaN;
 
@@ -36,55 +56,112 @@ export class Stretches {
   }
 
   add(t: number, prediction: Prediction, values: Float64Array): void {
-    const { label, confidence, metrics } = prediction;
-    const { source, inputs, series } = this.subject;
-    if (this.row++ === 0) this.first = t;
-    this.last = t;
+    const row = this.pass(t, t, 1);
     for (let m = 0; m < values.length; m++)
       if (!Number.isNaN(values[m])) this.latest[m] = values[m];
-    if (!isFault(this.model, label)) return;
+    if (!isFault(this.model, prediction.label)) return;
 
-    const named = inputs.indexOf(metrics[0]);
-    const slot = series[named] ? named : series.findIndex(Boolean);
+    const peak = this.peakOf(t, prediction, this.latest);
     // A host's state that comes from one of its machines is that machine's finding.
-    if (series[slot]!.source !== source) return;
-    const peak = { ...prediction, t, v: this.latest[slot], series: series[slot]! };
-    const open = this.open.get(label);
-    const isNew = !open || this.row - open.row > GAP_ROWS;
-    const stretch = isNew
-      ? { source, label, from: t, last: t, rows: 0, gapMs: 0, peak }
-      : open.stretch;
-    if (isNew) this.found.push(stretch);
-    this.open.set(label, { stretch, row: this.row });
-    stretch.last = t;
-    stretch.rows++;
-    if (confidence > stretch.peak.confidence) stretch.peak = peak;
+    if (peak.series.source === this.subject.source)
+      this.extend(row, t, peak.label, { confidence: peak.confidence, explain: () => peak });
   }
 
-  get all(): Stretch[] {
-    const gapMs = Math.round((GAP_ROWS * (this.last - this.first)) / Math.max(this.row - 1, 1));
-    return this.found.map((stretch) => ({ ...stretch, gapMs }));
+  /** The same as adding each row. */
+  addColumns(t: Float64Array, predictions: ColumnPredictions, columns: Float64Array[]): void {
+    const start = this.pass(t[0], t[t.length - 1], t.length);
+    const valuesAt = (at: number) => columns.map((column) => column[at]);
+    this.latest.set(valuesAt(t.length - 1));
+    predictions.forEachFault((at, label, confidence) => {
+      const explain = () => this.peakOf(t[at], predictions.at(at), valuesAt(at));
+      this.extend(start + at, t[at], label, { confidence, explain });
+    });
+  }
+
+  /** Those that could be findings, alone or joined to another piece's. */
+  notable(): Stretch[] {
+    const gapMs = Math.round((GAP_ROWS * (this.last - this.first)) / Math.max(this.rows - 1, 1));
+    for (const stretch of this.found) stretch.gapMs = gapMs;
+    return notableOf(this.found).map((one) => ({ ...one, peak: one.peak.explain() }));
+  }
+
+  /** Counts rows, and returns the number of the first. */
+  private pass(first: number, last: number, rows: number): number {
+    if (this.rows === 0) this.first = first;
+    this.last = last;
+    return (this.rows += rows) - rows;
+  }
+
+  private peakOf(t: number, prediction: Prediction, values: ArrayLike<number>): Peak {
+    const { inputs, series } = this.subject;
+    const named = inputs.indexOf(prediction.metrics[0]);
+    const slot = series[named] ? named : series.findIndex(Boolean);
+    return { t, v: values[slot], series: series[slot]!, ...prediction };
+  }
+
+  private extend(row: number, t: number, label: string, peak: LatePeak): void {
+    const open = this.open.get(label);
+    if (!open || row - open.row > GAP_ROWS) {
+      const { source } = this.subject;
+      const stretch = { source, label, from: t, last: t, rows: 1, gapMs: 0, peak };
+      this.found.push(stretch);
+      this.open.set(label, { stretch, row });
+      return;
+    }
+    open.row = row;
+    open.stretch.last = t;
+    open.stretch.rows++;
+    if (peak.confidence > open.stretch.peak.confidence) open.stretch.peak = peak;
   }
 }
 
-/** Joins the stretches that pieces cut apart. The longest and surest come first. */
-export function findingsOf(stretches: Stretch[], judge: string): Finding[] {
-  const joined: Stretch[] = [];
-  const latest = new Map<string, Stretch>();
+/** Joins the stretches that pieces cut apart. `ends` are each fault's first and last at each source. */
+function join<S extends AnyStretch>(stretches: S[]): { joined: S[]; ends: S[] } {
+  const [joined, firsts]: S[][] = [[], []];
+  const sources = new Map<string, Map<string, S>>();
   for (const next of stretches) {
-    const key = next.source + next.label;
-    const earlier = latest.get(key);
+    if (!sources.has(next.source)) sources.set(next.source, new Map());
+    const latest = sources.get(next.source)!;
+    const earlier = latest.get(next.label);
     if (earlier && next.from - earlier.last <= earlier.gapMs) {
       earlier.last = next.last;
       earlier.rows += next.rows;
+      earlier.gapMs = next.gapMs;
       if (next.peak.confidence > earlier.peak.confidence) earlier.peak = next.peak;
-    } else latest.set(key, joined[joined.push(next) - 1]);
+      continue;
+    }
+    if (!earlier) firsts.push(next);
+    joined.push(next);
+    latest.set(next.label, next);
   }
-  return joined
+  const lasts = [...sources.values()].flatMap((latest) => [...latest.values()]);
+  return { joined, ends: [...firsts, ...lasts] };
+}
+
+const scoreOf = ({ rows, peak }: AnyStretch) => rows * peak.confidence;
+
+/** The longest and surest come first. */
+const strongest = <S extends AnyStretch>(stretches: S[]) =>
+  stretches
     .filter(({ rows }) => rows >= LEAST_ROWS)
-    .map(({ label, from, last, rows, gapMs, peak: { series, t, v, confidence, metrics } }) => ({
+    .sort((a, b) => scoreOf(b) - scoreOf(a))
+    .slice(0, FINDINGS_PER_RUN);
+
+/** Drops what cannot be among a run's findings, whatever comes before and after. */
+export function notableOf<S extends AnyStretch>(stretches: S[]): S[] {
+  const { joined, ends } = join(stretches);
+  const open = new Set(ends);
+  const kept = new Set(strongest(joined.filter((stretch) => !open.has(stretch))));
+  return joined.filter((stretch) => open.has(stretch) || kept.has(stretch));
+}
+
+export function findingsOf(stretches: Stretch[], judge: string): Finding[] {
+  return strongest(join(stretches).joined).map((stretch) => {
+    const { label, from, last, rows, gapMs, peak } = stretch;
+    const { series, t, v, metrics } = peak;
+    return {
       type: `fault:${label}`,
-      subject: 'source' as const,
+      subject: 'source',
       seriesId: series.id,
       metric: series.metric,
       tags: series.tags,
@@ -93,13 +170,13 @@ export function findingsOf(stretches: Stretch[], judge: string): Finding[] {
       gapMs,
       t,
       v,
-      score: rows * confidence,
+      score: scoreOf(stretch),
       condition:
         label === UNKNOWN ? 'in a fault state never seen before' : `in fault state ${label}`,
       reasons: [
         `${judge} gave ${rows} rows the label ${label}`,
         ...(metrics.length > 0 ? [`mostly because of ${metrics.join(', ')}`] : []),
       ],
-    }))
-    .sort((a, b) => b.score - a.score);
+    };
+  });
 }

@@ -1,4 +1,5 @@
 // Which sources a `classify` run labels, and from which series.
+import { type TrainedModel, takesColumns } from '#algorithms';
 import {
   type ClassifyRequest,
   InputError,
@@ -27,6 +28,7 @@ export interface Subject extends SourceRange {
 export interface Subjects {
   method: string;
   version?: number;
+  takesColumns?: boolean;
   subjects: Subject[];
   notes: string[];
 }
@@ -93,7 +95,7 @@ export async function planSubjects(request: ClassifyRequest, catalog: Catalog): 
     const sources = await selectSources(request.select ?? {}, request, catalog);
     return { method: request.method, subjects: untrainedSubjects(sources), notes: [] };
   }
-  const { info } = await catalog.model(request.model!, request.version);
+  const { info, body } = await catalog.model(request.model!, request.version);
   const { name, method, version, metrics } = info;
   const sources = await selectSources(request.select ?? info.select ?? {}, request, catalog);
   const notes: string[] = [];
@@ -114,7 +116,13 @@ export async function planSubjects(request: ClassifyRequest, catalog: Catalog): 
     return [subject];
   });
   if (subjects.length > 0 || !request.select)
-    return { method, version, subjects, notes: notes.slice(0, MOST_NOTES) };
+    return {
+      method,
+      version,
+      takesColumns: takesColumns(body as TrainedModel),
+      subjects,
+      notes: notes.slice(0, MOST_NOTES),
+    };
   throw new InputError(
     `None of the selected series has a metric of model ${quote(name)}: ${metrics.slice(0, 10).join(', ')}`,
   );
