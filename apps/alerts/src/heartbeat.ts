@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { request } from 'undici';
 import { MINUTE, SECOND, SERVICES, durationMs } from '#domain';
 import { Background, Config, Queues } from '#platform';
-import { Database, alertingLagMs, liveServices } from '#storage';
+import { Database, alertingLagMs, isDiskFull, liveServices } from '#storage';
 
 const LONGEST_LAG_MS = 5 * MINUTE;
 const TIMEOUT_MS = 10 * SECOND;
@@ -43,6 +43,7 @@ export class Heartbeat implements OnApplicationBootstrap {
     return (
       this.queues.isUp &&
       SERVICES.every((name) => live[name]) &&
+      !(await isDiskFull(this.db)) &&
       (await alertingLagMs(this.db)) < LONGEST_LAG_MS
     );
   }

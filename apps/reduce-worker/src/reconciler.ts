@@ -1,18 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { HOUR, MINUTE, SECOND } from '#domain';
+import { SECOND } from '#domain';
 import { Background, Queues, leadJobId, queueRun } from '#platform';
-import {
-  type ActiveRun,
-  Database,
-  activeRuns,
-  countSetback,
-  dropAbandonedImports,
-  dueUpkeep,
-  endRun,
-  forgetOldFindings,
-  sweepBlocks,
-  trimLog,
-} from '#storage';
+import { type ActiveRun, Database, activeRuns, countSetback, dueUpkeep, endRun } from '#storage';
 
 /** A step that keeps killing its worker must not be queued for ever. */
 const MAX_SETBACKS = 5;
@@ -32,10 +21,6 @@ export class Reconciler implements OnApplicationBootstrap {
     background.every('Reconciling runs', 2 * SECOND, async () => {
       for (const run of await activeRuns(db, SECOND)) await this.reconcile(run);
     });
-    background.every('Trimming the log', 3 * SECOND, () => trimLog(db));
-    background.every('Sweeping blocks', 3 * SECOND, () => sweepBlocks(db));
-    background.every('Dropping abandoned imports', MINUTE, () => dropAbandonedImports(db));
-    background.every('Forgetting old findings', HOUR, () => forgetOldFindings(db));
   }
 
   private async queuePacks(): Promise<void> {

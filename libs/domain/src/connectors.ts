@@ -1,6 +1,6 @@
 // Standing links to brokers and web pages, which an admin sets up.
 import { z } from 'zod';
-import { textSchema } from './fields.js';
+import { durationSchema, textSchema } from './fields.js';
 import { selectionSchema } from './selection.js';
 import { zoneNameSchema } from './weekly.js';
 
@@ -114,6 +114,9 @@ const kafkaInSchema = z.strictObject({
   ...payloadOptionsSchema.shape,
 });
 
+/** As long as Kafka itself keeps a record, unless told otherwise. */
+export const DEFAULT_MAX_BACKLOG = '7d';
+
 const kafkaOutSchema = z.strictObject({
   type: z.literal('kafka-out'),
   ...kafkaFields,
@@ -126,6 +129,9 @@ const kafkaOutSchema = z.strictObject({
     .optional()
     .describe("Goes before each topic's name"),
   select: selectionSchema.optional().describe('The series to publish; all by default'),
+  maxBacklog: durationSchema
+    .optional()
+    .describe(`How long a reading may wait to be published; ${DEFAULT_MAX_BACKLOG} by default`),
 });
 
 const faroSchema = z.strictObject({
@@ -155,7 +161,11 @@ export type ConnectorOf<Type extends ConnectorType> = Extract<ConnectorRequest, 
 const connectorStatusSchema = z.object({
   connected: z.boolean(),
   stored: z.int().describe('Messages stored or, for kafka-out, published'),
-  skipped: z.int().describe('Messages of which nothing could be stored'),
+  skipped: z
+    .int()
+    .describe(
+      'Messages of which nothing could be stored or, for kafka-out, readings that waited too long',
+    ),
   lastStoredAt: z.int().nullable(),
   lastError: z.string().nullable().describe('Stays after a recovery: see lastErrorAt'),
   lastErrorAt: z.int().nullable(),

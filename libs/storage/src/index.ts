@@ -10,6 +10,7 @@ export * from './subscriptions/recipients.js';
 export * from './subscriptions/residents.js';
 export * from './subscriptions/subscriptions.js';
 export * from './rate-limits.js';
+export * from './history.js';
 export * from './audit.js';
 export type { FreshSpan } from './blocks/fresh.js';
 export { sweepBlocks } from './blocks/generation.js';

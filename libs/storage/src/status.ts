@@ -1,18 +1,19 @@
 import { SECOND, type ServiceName, type Status } from '#domain';
+import type { Database } from './database.js';
 import type { Sql } from './sql.js';
 
 export const HEARTBEAT_MS = 2 * SECOND;
 export const PRESUMED_DEAD_MS = 4 * HEARTBEAT_MS;
 
-export async function beat(db: Sql, instance: string, service: ServiceName): Promise<void> {
+export async function beat(db: Database, instance: string, service: ServiceName): Promise<void> {
   await db.query(
     `WITH dead AS (
        DELETE FROM heartbeats WHERE instance IN (
          SELECT instance FROM heartbeats WHERE seen_at < now_ms() - $3 AND instance <> $1 FOR UPDATE SKIP LOCKED))
-     INSERT INTO heartbeats AS h VALUES ($1, $2, now_ms(), now_ms())
-     ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at,
+     INSERT INTO heartbeats AS h VALUES ($1, $2, now_ms(), now_ms(), $4)
+     ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at, is_disk_full = $4,
        since = CASE WHEN h.seen_at < excluded.seen_at - $3 THEN excluded.since ELSE h.since END`,
-    [instance, service, PRESUMED_DEAD_MS],
+    [instance, service, PRESUMED_DEAD_MS, db.isDiskFull],
   );
 }
 
@@ -27,6 +28,11 @@ export async function liveServices(db: Sql): Promise<Partial<Record<ServiceName,
     [PRESUMED_DEAD_MS],
   );
   return Object.fromEntries(rows.map(({ service, count }) => [service, count]));
+}
+
+/** Whether any process has lately been refused space. One with nothing to write would never notice. */
+export async function isDiskFull(db: Sql): Promise<boolean> {
+  return (await db.query('SELECT FROM heartbeats WHERE is_disk_full')).length > 0;
 }
 
 const backlog = (consumer: string) => `(

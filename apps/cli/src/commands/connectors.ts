@@ -160,7 +160,12 @@ export function addConnectorCommands(program: Command): void {
   );
   withSelection(
     withKafka(addCommand(add, 'kafka-out', "publish each reading to its metric's Kafka topic")),
-  ).option('--prefix <text>', "put this before each topic's name");
+  )
+    .option('--prefix <text>', "put this before each topic's name")
+    .option(
+      '--max-backlog <duration>',
+      'pass over readings that have waited this long (default: 7d)',
+    );
   addCommand(add, 'faro', "make a key for a web app's measurements").option(
     '--origin <url>',
     'only for pages of this site (repeatable)',

@@ -1,7 +1,7 @@
 import { Controller, Get, Header, ServiceUnavailableException } from '@nestjs/common';
 import { type Status, WORKER_SERVICES, statusSchema } from '#domain';
 import { Queues } from '#platform';
-import { Database, liveServices, readStatus } from '#storage';
+import { Database, isDiskFull, liveServices, readStatus } from '#storage';
 import { Route } from '../http/route.js';
 import { Metrics } from './metrics.js';
 
@@ -29,6 +29,7 @@ export class SystemController {
     ];
     if (missing.length > 0)
       throw new ServiceUnavailableException(`Not running: ${missing.join(', ')}`);
+    if (await isDiskFull(this.db)) throw new ServiceUnavailableException("Postgres's disk is full");
     return { status: 'ready' };
   }
 

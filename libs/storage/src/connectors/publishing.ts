@@ -1,6 +1,8 @@
 // A publisher's place in the write log, and its topics.
-import type { KafkaTopic } from '#domain';
+import { DEFAULT_MAX_BACKLOG, type KafkaTopic, durationMs } from '#domain';
+import type { Database } from '../database.js';
 import type { Sql } from '../sql.js';
+import { reportConnector } from './running.js';
 
 /** A publisher's name in `log_cursors`. */
 export const cursorOf = (id: number | '') => `connector-${id}`;
@@ -30,6 +32,45 @@ export async function markPublished(
     'UPDATE log_cursors SET seq = greatest(seq, $3) WHERE consumer = $1 AND partition = $2',
     [cursorOf(id), partition, seq],
   );
+}
+
+/** Moves a publisher's cursors past the entries that are older than `$2`, and counts their readings. */
+const PASS_OVER = `
+  WITH due AS (
+    SELECT c.partition, c.seq AS from_seq, coalesce((
+      SELECT seq - 1 FROM write_log
+      WHERE partition = c.partition AND seq > c.seq AND received_at > (SELECT now_ms() - $2) ORDER BY seq LIMIT 1
+    ), last_seq) AS to_seq
+    FROM log_cursors c JOIN log_partitions USING (partition) WHERE consumer = $1
+  ), moved AS (
+    UPDATE log_cursors c SET seq = to_seq FROM due
+    WHERE (c.consumer, c.partition, c.seq) = ($1, due.partition, from_seq) AND to_seq > from_seq RETURNING due.*
+  )
+  SELECT coalesce(sum((
+    SELECT sum(count) FROM write_log WHERE partition = moved.partition AND seq > from_seq AND seq <= to_seq
+  )), 0)::int8 AS skipped FROM moved`;
+
+/** A publisher that never catches up would keep the log until the disk was full. Gives what to warn of. */
+export async function limitBacklogs(db: Database): Promise<string[]> {
+  const publishers = await db.query<{ id: number; name: string; maxBacklog: string }>(
+    `SELECT id, name, coalesce(settings ->> 'maxBacklog', $1) AS "maxBacklog"
+     FROM connectors WHERE type = 'kafka-out'`,
+    [DEFAULT_MAX_BACKLOG],
+  );
+  const warnings: string[] = [];
+  for (const { id, name, maxBacklog } of publishers) {
+    await db.transaction(async (tx) => {
+      const [{ skipped }] = await tx.query<{ skipped: number }>(PASS_OVER, [
+        cursorOf(id),
+        durationMs(maxBacklog),
+      ]);
+      if (skipped === 0) return;
+      const error = `Readings that had waited over ${maxBacklog} were passed over. They are stored, but not published`;
+      await reportConnector(tx, id, { stored: 0, skipped, error });
+      warnings.push(`Connector ${name}: ${error}`);
+    });
+  }
+  return warnings;
 }
 
 /** The metric's topic: the one that it has, or else the first of `wishes` that collides with no other. */

@@ -43,6 +43,8 @@ CREATE UNLOGGED TABLE heartbeats (
   service text NOT NULL,
   seen_at int8 NOT NULL,
   -- When its unbroken run of beats began.
-  since int8 NOT NULL
+  since int8 NOT NULL,
+  -- Postgres has just refused it something for want of space.
+  is_disk_full boolean NOT NULL
 );
 `;
