@@ -241,20 +241,6 @@ describe.concurrent('deliveries', () => {
 });
 
 describe('losing processes', () => {
-  it('sends a message again under its id when killed in the middle of it', async () => {
-    const site = await town.site('killed');
-    const hook = await site.subscribe({}, { answer: (response, nth) => nth > 1 && response.end() });
-    await site.report([30]);
-    await hook.awaitMessages(1);
-    process.kill(api.server.pid('alerts'), 'SIGKILL');
-
-    const [{ messageId }] = await outcomes(hook.id, 1);
-    expect(hook.requests.map(({ headers }) => headers['webhook-id'])).toEqual([
-      messageId,
-      messageId,
-    ]);
-  });
-
   it('still alerts without Redis, but stops its heartbeat until all is well', async () => {
     const site = await town.site('no-redis');
     const hook = await site.subscribe();

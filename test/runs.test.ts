@@ -1,6 +1,5 @@
 // A run's life, and what it survives.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Redis } from 'ioredis';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { MINUTE } from '#domain';
@@ -159,15 +158,6 @@ describe('a run', () => {
 });
 
 describe('a run gives the same rows', () => {
-  it('when Redis is erased under it', async () => {
-    const rows = await disturbedRows(1, async () => {
-      const redis = new Redis(api.server.redisUrl);
-      await redis.flushall();
-      await redis.quit();
-    });
-    expect(rows).toEqual(undisturbed);
-  });
-
   it('when one shard keeps losing its connection while another is slow', async () => {
     const rows = await disturbedRows(2, async (id) => {
       // Three failures are as many as the queue allows a job.

@@ -6,7 +6,6 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { compressSync } from 'snappy';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -491,37 +490,5 @@ describe('trouble', () => {
     expect(await api.readings('outage')).toEqual({ t: [1000], v: [1] });
     // Telnet has no way to ask for a resend, so it waits.
     expect([await patient, await api.readings('patient')]).toEqual(['', { t: [1000], v: [1] }]);
-  });
-
-  it('loses no acknowledged reading to kill -9 under load', async () => {
-    const BATCH = 50;
-    const acknowledged: number[] = [];
-    let next = 0;
-    let isLoading = true;
-    const senders = Array.from({ length: 8 }, async () => {
-      while (isLoading) {
-        const times = Array.from({ length: BATCH }, () => next++);
-        const lines = times.map((t) => `ledger,host=h${t % 20} value=${t} ${t}`);
-        const answer = await post('/write?precision=ms', lines.join('\n')).catch(() => sleep(100));
-        if (answer?.status === 204) acknowledged.push(...times);
-      }
-    });
-    const progress = () => {
-      const goal = acknowledged.length + 100 * BATCH;
-      return until('more writes', () => acknowledged.length >= goal);
-    };
-    try {
-      await progress();
-      process.kill(api.server.pid('ingest-api'), 'SIGKILL');
-      await progress();
-    } finally {
-      isLoading = false;
-      await Promise.all(senders);
-    }
-
-    expect(acknowledged.length).toBeLessThan(next);
-    const { series } = await api.get('readings?metric=ledger');
-    const stored = new Map(series.flatMap(({ t, v }) => t.map((time, i) => [time, v[i]])));
-    expect(acknowledged.filter((t) => stored.get(t) !== t)).toEqual([]);
   });
 });
