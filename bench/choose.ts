@@ -1,10 +1,16 @@
 import { startStillwell } from '../test/support/stillwell.js';
 import { Api } from './api.js';
 
+type Benchmark = ((api: Api) => Promise<void>) & { settings?: Record<string, string> };
+
+/** A benchmark whose server has settings other than the defaults. */
+export const withSettings = (settings: Record<string, string>, benchmark: Benchmark): Benchmark =>
+  Object.assign((api: Api) => benchmark(api), { settings });
+
 /** Runs the named benchmarks, or all of them, each on a new server. */
 export async function runChosen(
   chosen: string[],
-  benchmarks: Record<string, (api: Api) => Promise<void>>,
+  benchmarks: Record<string, Benchmark>,
 ): Promise<void> {
   const unknown = chosen.find((name) => !(name in benchmarks));
   if (unknown)
@@ -14,7 +20,8 @@ export async function runChosen(
 
   for (const [name, benchmark] of Object.entries(benchmarks)) {
     if (chosen.length > 0 && !chosen.includes(name)) continue;
-    const server = await startStillwell({ env: { STILLWELL_WEBHOOK_ALLOW: '127.0.0.1' } });
+    const env = { STILLWELL_WEBHOOK_ALLOW: '127.0.0.1', ...benchmark.settings };
+    const server = await startStillwell({ env });
     await benchmark(new Api(server)).finally(server.stop);
     console.log();
   }

@@ -83,9 +83,8 @@ const accuracyOf = (predicted: number[]) =>
 
 export async function forest(api: Api): Promise<void> {
   console.log(`Training on ${TRAINING} rows of ${METRICS.length} metrics`);
-  const started = Date.now();
   const rows = await loadPump(api);
-  await api.ranked(started);
+  await api.packed();
 
   const [ours, cpus]: number[][] = [[], []];
   let model: ModelInfo | undefined;

@@ -1,6 +1,7 @@
 // npm run bench [-- NAME…]
 import { cpus } from 'node:os';
-import { runChosen } from '../choose.js';
+import { runChosen, withSettings } from '../choose.js';
+import { bayes } from './bayes.js';
 import { fanout } from './fanout.js';
 import { forest } from './forest.js';
 import { imports } from './imports.js';
@@ -10,6 +11,12 @@ import { paths } from './paths.js';
 import { protocols } from './protocols.js';
 import { queries } from './queries.js';
 import { rank } from './rank.js';
+
+/** For a race of analyses against a peer that takes every core. */
+const EVERY_CORE = {
+  STILLWELL_MAP_WORKERS: String(Math.min(cpus().length, 12)),
+  STILLWELL_AUTO_RANK: 'false',
+};
 
 console.log(
   `${cpus().length} cores (${process.arch}), Node ${process.version}. Medians, with the range.\n`,
@@ -25,6 +32,7 @@ await runChosen(process.argv.slice(2), {
   queries,
   rank,
   fanout,
-  forest,
-  paths,
+  bayes: withSettings(EVERY_CORE, bayes),
+  forest: withSettings(EVERY_CORE, forest),
+  paths: withSettings({ STILLWELL_AUTO_RANK: 'false' }, paths),
 });

@@ -168,7 +168,7 @@ it('sums up aligned series in bulk as it does row by row', async () => {
   // Faint enough to flicker, long enough for several turns, and misaligned in the last.
   const blur = ({ v, ...rest }, m) => {
     const random = seededRandom(`blur ${m}`);
-    return { ...rest, v: v.map((value) => value + 80 * random()) };
+    return { ...rest, v: v.map((value) => value + 80 * random() * random()) };
   };
   const stored = host('a', 70_000, [...TAUGHT, [32_700, 32_900, 'leak']]).map(blur);
   stored[1].t[69_000] += 1;
