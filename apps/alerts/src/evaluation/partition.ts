@@ -211,7 +211,10 @@ export class PartitionEvaluator {
     await giveWay();
   }
 
-  private async fireTimers({ nowMs, upSinceMs }: Head, { linked }: Rulebook): Promise<void> {
+  private async fireTimers(
+    { nowMs, upSinceMs, isBrokerAway }: Head,
+    { linked }: Rulebook,
+  ): Promise<void> {
     this.downSinceMs = upSinceMs === null ? (this.downSinceMs ?? nowMs) : undefined;
     // While we take no writes, no sensor is silent. Holds wait too, but nothing is held for ever.
     const holdsFrom = upSinceMs ?? Math.min(nowMs, this.downSinceMs! + LONGEST_PAUSE_MS);
@@ -219,8 +222,11 @@ export class PartitionEvaluator {
     const rechecks = nowMs - this.upstreamCheckedAt >= UPSTREAM_RECHECK_MS;
     if (rechecks) this.upstreamCheckedAt = nowMs;
     const due: Post[] = [];
-    for (const [post, at] of this.timers)
+    for (const [post, at] of this.timers) {
+      // The readings that seem to be missing may be waiting at a broker that we have lost.
+      if (isBrokerAway && post.rule.body.when.silent && nowMs < at + LONGEST_PAUSE_MS) continue;
       if (at <= nowMs || (rechecks && linked.has(post.source))) due.push(post);
+    }
     await loadUpstream(
       this.db,
       due.filter(({ source }) => linked.has(source)).map(({ watch }) => ({ watch, parts: [] })),

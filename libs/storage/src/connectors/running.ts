@@ -1,8 +1,13 @@
 // Which process runs a connector, and what it reports.
-import { type ConnectorRequest, SECOND } from '#domain';
+import { type ConnectorRequest, MINUTE, SECOND } from '#domain';
 import type { Sql } from '../sql.js';
 
 export const CONNECTOR_LEASE_MS = 8 * SECOND;
+
+/** SQL for whether a broker may be holding readings for us: we have lately lost it, or only just regained it. */
+export const IS_BROKER_AWAY = `EXISTS (
+  SELECT FROM connectors WHERE type IN ('mqtt', 'kafka-in') AND NOT paused
+    AND connected_changed_at > now_ms() - CASE WHEN connected THEN ${15 * SECOND} ELSE ${5 * MINUTE} END)`;
 
 export interface LeasedConnector {
   id: number;
@@ -19,7 +24,8 @@ export function leaseConnectors(
   connected: number[],
 ): Promise<LeasedConnector[]> {
   return db.query<LeasedConnector>(
-    `UPDATE connectors SET lease_owner = $1, lease_until = now_ms() + $2, connected = id = ANY($3)
+    `UPDATE connectors SET lease_owner = $1, lease_until = now_ms() + $2, connected = id = ANY($3),
+       connected_changed_at = CASE WHEN connected = (id = ANY($3)) THEN connected_changed_at ELSE now_ms() END
      WHERE id IN (
        SELECT id FROM connectors
        WHERE type <> 'faro' AND NOT paused AND (lease_owner = $1 OR lease_until < now_ms())

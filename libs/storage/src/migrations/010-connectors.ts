@@ -14,6 +14,8 @@ CREATE TABLE connectors (
   lease_owner uuid,
   lease_until int8 NOT NULL DEFAULT 0,
   connected boolean NOT NULL DEFAULT false,
+  -- When it last gained or lost its connection.
+  connected_changed_at int8,
   stored int8 NOT NULL DEFAULT 0,
   skipped int8 NOT NULL DEFAULT 0,
   last_stored_at int8,
