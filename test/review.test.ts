@@ -104,6 +104,10 @@ describe('labels', () => {
     ]);
     expect(other).toEqual([]);
     expect(await cli('labels', '--label', 'leak')).toContain('*{site=labelled}');
+    const covering = (tag) =>
+      cli('labels', '--covering', '-m', 'cpu', '-t', 'host=none', '-t', tag);
+    expect(await covering('site=labelled')).toMatch(/^.*\n.*leak.*\n$/);
+    expect(await covering('site=other')).not.toContain('leak');
     expect((await api.send('DELETE', 'labels')).status).toBe(400);
     expect(await api.call('DELETE', 'labels?tag=site=labelled&label=normal')).toEqual({
       deleted: 12_000,

@@ -19,6 +19,7 @@ export function describeFilter(filter: AlertFilter): string {
   const parts = [
     metric && describeMatcher(metric),
     ...describeTags(tags),
+    filter.exact && 'no other tags',
     rule && `rule ${describeMatcher(rule)}`,
     sources && `at ${sources.map((source) => describeTags(source).join(' ')).join(' or ')}`,
     near && `within ${near.km} km of ${near.latitude}, ${near.longitude}`,

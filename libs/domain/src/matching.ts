@@ -30,10 +30,10 @@ export function matches(matcher: Matcher | undefined, text: string): boolean {
 
 /** A series that lacks a tag never matches a condition on that tag. */
 export function selects(selection: Selection, { metric, tags }: SeriesName): boolean {
+  const wanted = Object.entries(selection.tags ?? {});
   return (
     matches(selection.metric, metric) &&
-    Object.entries(selection.tags ?? {}).every(
-      ([name, matcher]) => Object.hasOwn(tags, name) && matches(matcher, tags[name]),
-    )
+    wanted.every(([name, matcher]) => Object.hasOwn(tags, name) && matches(matcher, tags[name])) &&
+    (!selection.exact || Object.keys(tags).length === wanted.length)
   );
 }

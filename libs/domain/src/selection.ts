@@ -10,5 +10,6 @@ export type Matcher = z.output<typeof matcherSchema>;
 export const selectionSchema = z.strictObject({
   metric: matcherSchema.optional(),
   tags: z.record(textSchema, matcherSchema).optional(),
+  exact: z.boolean().optional().describe('Only series that have no other tags'),
 });
 export type Selection = z.output<typeof selectionSchema>;

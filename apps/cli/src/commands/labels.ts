@@ -49,7 +49,9 @@ export function addLabelCommands(program: Command): void {
       author: (label) => label.author,
     },
   );
-  withLabelFilter(list).option('--limit <count>', 'at most this many (default: 1000)', wholeNumber);
+  withLabelFilter(list)
+    .option('--covering', 'those that cover the series which --metric and --tag name')
+    .option('--limit <count>', 'at most this many (default: 1000)', wholeNumber);
   withRange(command(group, 'add <label>', 'label a range; "normal" means healthy'))
     .option('-t, --tag <name=value>', 'it covers the series with this tag (repeatable)', pair)
     .option('-m, --metric <name>', 'and only this metric')

@@ -38,12 +38,13 @@ function describe(review: Review): string {
 /** The command's further options go to the server under their own names. */
 function actionCommand(group: Command, action: Review['action'], description: string): Command {
   return withRange(withSelection(command(group, action, description)))
+    .option('--exact', 'only series that have no other tags')
     .option('--alert <id>', 'a finding or other alert, for its series and range', wholeNumber)
     .requiredOption('--reason <text>', 'why, for the record')
     .option(...AUTHOR)
-    .action(async (options: CommonOptions & SelectOptions & { alert?: number }) => {
-      const { json, data, metric, tag, alert, ...rest } = options;
-      const select = (metric ?? tag) && toSelection(options);
+    .action(async (options: CommonOptions & SelectOptions & { alert?: number; exact?: true }) => {
+      const { json, data, metric, tag, alert, exact, ...rest } = options;
+      const select = (metric ?? tag) && { ...toSelection(options), exact };
       if (!select === (alert === undefined))
         throw new Error('give either --alert, or --metric or --tag');
       const body = { action, select, alertId: alert, ...rest };

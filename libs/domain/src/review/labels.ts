@@ -56,7 +56,15 @@ export const labelFilterSchema = z.strictObject({
 });
 export type LabelFilter = z.output<typeof labelFilterSchema>;
 
-export const labelQuerySchema = labelFilterSchema.extend(pageSchema.shape).check(checkRange);
+export const labelQuerySchema = labelFilterSchema
+  .extend({
+    ...pageSchema.shape,
+    covering: z
+      .stringbool()
+      .optional()
+      .describe('`metric` and `tag` name a series: list the labels that cover it'),
+  })
+  .check(checkRange);
 export type LabelQuery = z.output<typeof labelQuerySchema>;
 
 export interface LabelSpan extends TimeRange {

@@ -231,7 +231,10 @@ it('selects in SQL the same series as rules do', async () => {
   const matcher = fc.oneof(text, fc.array(text, { minLength: 1 }), fc.record({ glob: text }));
   await fc.assert(
     fc.asyncProperty(
-      fc.record({ metric: matcher, tags: tagsOf(matcher) }, { requiredKeys: [] }),
+      fc.record(
+        { metric: matcher, tags: tagsOf(matcher), exact: fc.boolean() },
+        { requiredKeys: [] },
+      ),
       async (selection) => {
         expect(await findSeries(db, selection)).toEqual(
           all.filter((one) => selects(selection, one)),

@@ -14,8 +14,11 @@ const BY_TAGS = `tags @> $2 AND ($3::jsonb = '{}' OR NOT EXISTS (
     WHEN 'array' THEN matcher ? (tags ->> tag)
     ELSE tags ->> tag LIKE matcher #>> '{}' END IS NOT TRUE))`;
 
+const NO_OTHER_TAGS = `AND NOT EXISTS (
+  SELECT FROM jsonb_object_keys(tags) own WHERE NOT $2::jsonb ? own AND NOT $3::jsonb ? own)`;
+
 /** `rows` is a table expression with a WHERE clause. It takes the first three parameters. */
-export function selected({ metric = { glob: '*' }, tags = {} }: Selection) {
+export function selected({ metric = { glob: '*' }, tags = {}, exact: hasNoOthers }: Selection) {
   const exact: [string, string][] = [];
   const others: [string, string | string[]][] = [];
   for (const [name, matcher] of Object.entries(tags) as [string, Matcher | undefined][]) {
@@ -25,7 +28,8 @@ export function selected({ metric = { glob: '*' }, tags = {} }: Selection) {
     else others.push([name, isGlob(matcher) ? likePattern(matcher.glob) : texts!]);
   }
   return {
-    rows: `known_series WHERE metric ${isGlob(metric) ? 'LIKE $1' : '= ANY($1)'} AND ${BY_TAGS}`,
+    rows: `known_series WHERE metric ${isGlob(metric) ? 'LIKE $1' : '= ANY($1)'} AND ${BY_TAGS}
+      ${hasNoOthers ? NO_OTHER_TAGS : ''}`,
     values: [
       isGlob(metric) ? likePattern(metric.glob) : [metric].flat(),
       JSON.stringify(Object.fromEntries(exact)),

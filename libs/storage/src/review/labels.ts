@@ -40,7 +40,9 @@ export async function addLabels(
   return added.map(({ id }) => id);
 }
 
-const FILTER = `${HAS_NAME} AND ${OVERLAPS}
+const COVERS = `($2::text IS NULL OR coalesce(metric, $2) = $2)
+  AND NOT EXISTS (SELECT FROM jsonb_each_text(tags) WHERE ($1::jsonb -> key ? value) IS NOT TRUE)`;
+const FILTER = `${OVERLAPS}
   AND ($5::text IS NULL OR label = $5) AND ($6::text IS NULL OR origin = $6)`;
 
 const filterValues = (filter: LabelFilter) => [
@@ -53,7 +55,8 @@ const filterValues = (filter: LabelFilter) => [
 export function listLabels(db: Sql, query: LabelQuery): Promise<Label[]> {
   return db.query<Label>(
     `SELECT id, tags, metric, from_t AS "from", to_t AS "to", label, origin, author, created_at AS "createdAt"
-     FROM labels WHERE ${FILTER} AND id < $7 ORDER BY id DESC LIMIT $8`,
+     FROM labels WHERE ${query.covering ? COVERS : HAS_NAME} AND ${FILTER} AND id < $7
+     ORDER BY id DESC LIMIT $8`,
     [...filterValues(query), query.before ?? Number.MAX_SAFE_INTEGER, query.limit],
   );
 }
@@ -62,7 +65,10 @@ export function listLabels(db: Sql, query: LabelQuery): Promise<Label[]> {
 export async function deleteLabels(tx: Sql, which: number[] | LabelFilter): Promise<number> {
   const deleted = Array.isArray(which)
     ? await tx.query('DELETE FROM labels WHERE id = ANY($1) RETURNING id', [which])
-    : await tx.query(`DELETE FROM labels WHERE ${FILTER} RETURNING id`, filterValues(which));
+    : await tx.query(
+        `DELETE FROM labels WHERE ${HAS_NAME} AND ${FILTER} RETURNING id`,
+        filterValues(which),
+      );
   return deleted.length;
 }
 
