@@ -36,7 +36,7 @@ const READ = routesOf(`
   GET,POST /api/query /api/suggest
   POST query
   GET status readings chart export series metrics tags tags/{name} retention mappings mappings/{name}
-  GET labels reviews reviews/{id} runs runs/{id} runs/{id}/rows schedules schedules/{id}
+  GET labels reviews reviews/{id} runs runs/{id} runs/{id}/rows runs/{id}/states schedules schedules/{id}
   GET models models/{name} models/{name}/versions rules rules/{id} presets
   GET overview alerts alerts/{id} alerts/{id}/timeline sources links silences
   DELETE sessions/current`);

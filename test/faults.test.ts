@@ -78,6 +78,42 @@ it('trains versions of a model on labelled ranges, and classifies with them', as
   expect(orphan).toMatchObject({ state: 'failed', error: 'There is no model "hosts"' });
 });
 
+it("gives each source's states as stretches, worst first", async () => {
+  const hosts = {
+    calm: () => 10,
+    flickering: (i) => (i === 700 ? 90 : 10 + 40 * (i % 2)),
+    hot: (i) => (i < 600 ? 10 : 90),
+  };
+  const lines = Object.entries(hosts).flatMap(([host, load]) =>
+    // Each falls silent for a while before its last 100 readings.
+    Array.from(
+      { length: 1200 },
+      (_, i) => `used,host=${host} value=${load(i)} ${i < 1100 ? i : i + 500}`,
+    ),
+  );
+  await api.post('/write?precision=s', lines.join('\n'));
+  const request = { kind: 'classify', method: 'bands', select: { metric: 'used' } };
+  const { id } = await api.post('runs?wait=50s', request);
+
+  const { total, sources } = await api.get(`runs/${id}/states?limit=2`);
+  expect([total, ...sources.map(({ tags }) => tags.host)]).toEqual([3, 'hot', 'flickering']);
+  expect(sources[0]).toMatchObject({
+    rows: 1200,
+    faultRows: 600,
+    stretches: [
+      { label: 'normal', from: 0, to: 600_000, rows: 600 },
+      { label: 'serious', from: 600_000, to: 1_099_001, rows: 500, metrics: ['used'] },
+      { label: 'serious', from: 1_600_000, to: 1_699_001, rows: 100 },
+    ],
+  });
+  expect(sources[1].stretches.length).toBeLessThan(10);
+  expect(sources[1].stretches).toContainEqual(
+    expect.objectContaining({ label: 'serious', from: 700_000, to: 701_000 }),
+  );
+  const early = await api.get(`runs/${id}/states?to=5000&offset=1&limit=1`);
+  expect(early.sources).toMatchObject([{ tags: { host: 'flickering' }, stretches: { length: 5 } }]);
+});
+
 it("fills in an ARFF file's labels in place", async () => {
   const header = '@relation r\n@attribute cpu numeric\n@attribute fault {No,Yes}\n@data\n';
   await writeFile(

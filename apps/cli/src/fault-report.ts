@@ -1,6 +1,6 @@
 // Fault runs and models, for people to read.
-import type { ClassifyRow, ClassifySummary, Finding, ModelInfo, Run } from '#domain';
-import { formatSeries } from '#domain/light';
+import type { ClassifyRow, ClassifySummary, Finding, ModelInfo, Run, Stretch } from '#domain';
+import { StateCollector, formatSeries } from '#domain/light';
 import { count, plural, printable, table, time } from './output.js';
 
 export const share = (value: number | null) => value?.toFixed(3) ?? '-';
@@ -70,27 +70,25 @@ function describeFindings(summary: ClassifySummary, findings: Finding[] = []): s
 function describeLabels(rows: ClassifyRow[], run: Run): string {
   const summary = run.summary as ClassifySummary;
   if (run.request.rows === false) return describeFindings(summary, run.summary?.findings);
-  const stretches: { source: string; first: ClassifyRow; last: number; rows: number }[] = [];
-  for (const row of rows) {
-    const [source, open] = [formatSeries({ metric: '', tags: row.tags }), stretches.at(-1)];
-    if (open?.source === source && open.first.label === row.label) {
-      open.last = row.t;
-      open.rows++;
-    } else stretches.push({ source, first: row, last: row.t, rows: 1 });
-  }
-  const faults = stretches.filter(({ first }) => first.label !== 'normal');
+  const faults: [source: string, Stretch][] = [];
+  const collector = new StateCollector(({ tags, stretches }) => {
+    const source = formatSeries({ metric: '', tags });
+    for (const one of stretches) if (one.label !== 'normal') faults.push([source, one]);
+  });
+  for (const row of rows) collector.add(row);
+  collector.end();
   const lines = faults
     .slice(-MOST_STRETCHES)
-    .map(({ source, first, last, rows: length }) => [
+    .map(([source, one]) => [
       source,
-      time(first.t),
-      time(last),
-      length,
-      first.label,
-      first.metrics.join(', '),
+      time(one.from),
+      time(one.to),
+      one.rows,
+      one.label,
+      one.metrics.join(', '),
     ]);
   return [
-    table(['source', 'first', 'last', 'rows', 'label', 'because of'], lines),
+    table(['source', 'from', 'to', 'rows', 'label', 'because of'], lines),
     '',
     ...(faults.length > MOST_STRETCHES
       ? [`These are the last of ${count(faults.length)} stretches.`]

@@ -1,6 +1,13 @@
 // Requests to train and to classify.
 import { z } from 'zod';
-import { durationSchema, listParam, tagsSchema, textSchema } from './fields.js';
+import {
+  checkRange,
+  durationSchema,
+  listParam,
+  rangeFields,
+  tagsSchema,
+  textSchema,
+} from './fields.js';
 import { classMeasuresSchema, modelNameSchema, trainedMethodSchema } from './models.js';
 import { labelOriginSchema } from './review/labels.js';
 import { runFields } from './run-fields.js';
@@ -112,6 +119,38 @@ export const classifySummarySchema = z.object({
   notes: z.array(z.string()),
 });
 export type ClassifySummary = z.output<typeof classifySummarySchema>;
+
+export const statesQuerySchema = z
+  .strictObject({
+    ...rangeFields,
+    limit: z.coerce.number().int().min(1).max(1000).default(100),
+    offset: z.coerce.number().int().min(0).default(0),
+  })
+  .check(checkRange);
+export type StatesQuery = z.output<typeof statesQuerySchema>;
+
+const stretchSchema = z.object({
+  label: z.string(),
+  from: z.int(),
+  to: z.int(),
+  rows: z.int(),
+  metrics: z.array(z.string()).describe('Those behind its first row'),
+});
+export type Stretch = z.output<typeof stretchSchema>;
+
+export const statesAnswerSchema = z.object({
+  total: z.int().describe('Sources, on all pages'),
+  sources: z.array(
+    z.object({
+      tags: tagsSchema,
+      rows: z.int(),
+      faultRows: z.int(),
+      stretches: z.array(stretchSchema),
+    }),
+  ),
+});
+export type StatesAnswer = z.output<typeof statesAnswerSchema>;
+export type SourceStates = StatesAnswer['sources'][number];
 
 const columnFields = {
   label: textSchema.optional().describe("The labels' column"),

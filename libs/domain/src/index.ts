@@ -10,6 +10,7 @@ export * from './deliveries.js';
 export * from './episodes.js';
 export * from './errors.js';
 export * from './faults.js';
+export * from './states.js';
 export * from './fields.js';
 export * from './findings.js';
 export * from './forecasts.js';

@@ -6,3 +6,4 @@ export * from './time.js';
 export * from './dashboard.js';
 export * from './matching.js';
 export * from './describing.js';
+export * from './states.js';

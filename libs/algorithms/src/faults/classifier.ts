@@ -83,9 +83,11 @@ export function warmUpRows(model: FaultModel): number {
 }
 
 /** The paper's Minor is no fault: any steady metric reads as that. */
-export function isFault(model: FaultModel, label: string): boolean {
-  return 'learned' in model ? label.toLowerCase() !== NORMAL : label === 'serious';
-}
+export const isFaultLabel = (label: string, isTrained: boolean) =>
+  isTrained ? label.toLowerCase() !== NORMAL : label === 'serious';
+
+export const isFault = (model: FaultModel, label: string) =>
+  isFaultLabel(label, 'learned' in model);
 
 const profileOf = (check: NormalCheck, { source }: TrainedState): NormalProfile =>
   check.own.get(source) ?? check.shared;
