@@ -15,9 +15,8 @@ import { readFile } from '#formats';
 import { Database, findMapping } from '#storage';
 import { bodyChunks } from '../http/body.js';
 import { Route } from '../http/route.js';
+import { readApart } from './binary-files.js';
 import { Importer } from './importer.js';
-import { Spool } from './spool.js';
-import { sheetsInChild } from './workbooks.js';
 
 const UPLOAD = {
   access: 'write',
@@ -71,12 +70,9 @@ export class ImportsController {
       if (!mapping) throw new InputError(`There is no mapping ${quote(given.mapping)}`);
       options = withMapping(given, mapping.options);
     }
-    const spool = new Spool();
-    try {
-      const host = { store, spool: spool.keep, sheetsOf: sheetsInChild };
-      return await readFile(bodyChunks(request, LIMITS.importBytes), options, host);
-    } finally {
-      await spool.close();
-    }
+    return readFile(bodyChunks(request, LIMITS.importBytes), options, {
+      store,
+      readBinary: readApart,
+    });
   }
 }

@@ -1,15 +1,11 @@
-// A table is held whole, and a large one takes seconds and many times its size. A process of its own
-// keeps that from stalling writes, caps its memory and gives it all back.
-import { fork } from 'node:child_process';
 import type { FastifyRequest } from 'fastify';
 import { FAULT_LIMITS, InputError } from '#domain';
+import { apart } from '../apart/apart.js';
 import { bodyChunks } from '../http/body.js';
 import { Allowance } from '../queries/allowance.js';
-import type { ChildAnswer } from './table-child.js';
 import { type TableJob, type TableResults, doTableJob } from './table-files.js';
 
-const CHILD = new URL('table-child.js', import.meta.url);
-const HEAP_MB = 400;
+const tooMuch = 'The table takes too much memory. Split it, or import it as readings.';
 /** Up to this, reading a table is quicker than starting a process. */
 const SMALL_BYTES = 128 * 1024;
 const LINE_END = 10;
@@ -39,36 +35,6 @@ async function receive(upload: FastifyRequest): Promise<Buffer[]> {
   return chunks;
 }
 
-function inChild(job: TableJob, chunks: Buffer[]): Promise<unknown> {
-  const child = fork(CHILD, {
-    execArgv: [`--max-old-space-size=${HEAP_MB}`],
-    serialization: 'advanced',
-    stdio: 'ignore',
-  });
-  return new Promise((resolve, reject) => {
-    child.on('message', (answer: ChildAnswer) =>
-      'result' in answer
-        ? resolve(answer.result)
-        : reject(new InputError(answer.message, answer.kind)),
-    );
-    // Node aborts when its heap is full.
-    child
-      .on('error', reject)
-      .on('close', (code, signal) =>
-        reject(
-          signal === 'SIGABRT'
-            ? new InputError(
-                'The table takes too much memory. Split it, or import it as readings.',
-                'too-large',
-              )
-            : new Error(`The process that reads a table ended with ${signal ?? code}`),
-        ),
-      );
-    // An early end shows in how it closes.
-    child.send({ job, chunks }, () => {});
-  }).finally(() => child.kill());
-}
-
 /** Large tables take turns. */
 export async function workOnTable<Job extends TableJob>(upload: FastifyRequest, job: Job) {
   type Result = TableResults[Job['kind']];
@@ -77,7 +43,8 @@ export async function workOnTable<Job extends TableJob>(upload: FastifyRequest, 
     return (await doTableJob(job, await receive(upload))) as Result;
   await turns.take(1);
   try {
-    return (await inChild(job, await receive(upload))) as Result;
+    const chunks = await receive(upload);
+    return (await apart({ kind: 'table', table: job, chunks }, { tooMuch })) as Result;
   } finally {
     turns.giveBack(1);
   }

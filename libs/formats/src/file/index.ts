@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { InputError, type Batch, type ImportOptions } from '#domain';
 import { type Bytes, atMost, gunzipped, withSignature } from './bytes.js';
 import { ARFF } from './kinds/arff.js';
@@ -7,7 +6,7 @@ import { NDBC } from './kinds/ndbc.js';
 import { type AsyncBuffer, readParquet } from './kinds/parquet.js';
 import { PLAIN } from './kinds/plain.js';
 import { RDB } from './kinds/rdb.js';
-import type { Sheet } from './kinds/sheets.js';
+import { sheetsOf } from './kinds/sheets.js';
 import { SRML } from './kinds/srml.js';
 import { TOA5 } from './kinds/toa5.js';
 import { readWorkbook } from './kinds/workbook.js';
@@ -15,7 +14,7 @@ import { type FileResult, Output } from './output.js';
 import { FileText } from './text.js';
 
 export { readDataTable } from './data-table.js';
-export { type Sheet, sheetsOf } from './kinds/sheets.js';
+export type { FileResult };
 export { shortestFloat } from './numbers.js';
 export { parseEpoch } from './time/epochs.js';
 export { StampParser } from './time/stamps.js';
@@ -26,31 +25,37 @@ export { Zone } from './time/zone.js';
 const KINDS = [ARFF, TOA5, NDBC, RDB, SRML, INFLUX, OPENTSDB, PLAIN];
 const MAX_WORKBOOK_BYTES = 12 * 1024 * 1024;
 
+export type BinaryFormat = 'parquet' | 'xlsx';
+type Store = (batch: Batch) => Promise<void>;
+
 /** What reading a file needs from outside. */
 export interface FileHost {
   /** Takes the readings in row order, one batch at a time. */
-  store(this: void, batch: Batch): Promise<void>;
-  /** Keeps a file where any part of it can be read, as Parquet's index is at its end. */
-  spool(bytes: Bytes): Promise<AsyncBuffer>;
-  /** Calls `sheetsOf`, which may take much time and memory. */
-  sheetsOf(workbook: Uint8Array): Promise<Sheet[]>;
+  store: Store;
+  /** Gathers the bytes and calls `readBinary`, which may take much time and memory. */
+  readBinary: (
+    format: BinaryFormat,
+    bytes: Bytes,
+    options: ImportOptions,
+    store: Store,
+  ) => Promise<FileResult>;
 }
 
-/** Returns the name of the format. */
-async function readAny(file: Bytes, options: ImportOptions, host: FileHost, output: Output) {
-  let [signature, bytes] = await withSignature(file);
-  if (signature.startsWith('\x1f\x8b')) [signature, bytes] = await withSignature(gunzipped(bytes));
-  if (signature === 'PAR1') {
-    await readParquet(await host.spool(bytes), options, output);
-    return 'parquet';
+/** `read` returns the name of the format. */
+async function withOutput(
+  options: ImportOptions,
+  store: Store,
+  read: (output: Output) => Promise<string>,
+): Promise<FileResult> {
+  const output = new Output(options, store);
+  try {
+    return await output.finish(await read(output));
+  } finally {
+    await output.settle();
   }
-  if (signature === 'PK\x03\x04') {
-    const workbook = await buffer(
-      atMost(bytes, MAX_WORKBOOK_BYTES, ' for a workbook; save it as CSV'),
-    );
-    await readWorkbook(await host.sheetsOf(workbook), options, output);
-    return 'xlsx';
-  }
+}
+
+async function readText(bytes: Bytes, options: ImportOptions, output: Output): Promise<string> {
   const text = new FileText(bytes, options.encoding);
   try {
     const head = await text.head();
@@ -63,16 +68,32 @@ async function readAny(file: Bytes, options: ImportOptions, host: FileHost, outp
   }
 }
 
+/** These formats keep their index at the end, so any part of the file must be readable. */
+export function readBinary(
+  format: BinaryFormat,
+  file: AsyncBuffer,
+  options: ImportOptions,
+  store: Store,
+): Promise<FileResult> {
+  return withOutput(options, store, async (output) => {
+    if (format === 'parquet') await readParquet(file, options, output);
+    else await readWorkbook(await sheetsOf(await file.slice(0)), options, output);
+    return format;
+  });
+}
+
 /** Reads a file in one pass. An `InputError` refuses it whole, so the host must discard what it was given. */
 export async function readFile(
-  bytes: Bytes,
+  file: Bytes,
   options: ImportOptions,
-  host: FileHost,
+  { store, readBinary }: FileHost,
 ): Promise<FileResult> {
-  const output = new Output(options, host.store);
-  try {
-    return await output.finish(await readAny(bytes, options, host, output));
-  } finally {
-    await output.settle();
+  let [signature, bytes] = await withSignature(file);
+  if (signature.startsWith('\x1f\x8b')) [signature, bytes] = await withSignature(gunzipped(bytes));
+  if (signature === 'PAR1') return readBinary('parquet', bytes, options, store);
+  if (signature === 'PK\x03\x04') {
+    const workbook = atMost(bytes, MAX_WORKBOOK_BYTES, ' for a workbook; save it as CSV');
+    return readBinary('xlsx', workbook, options, store);
   }
+  return withOutput(options, store, (output) => readText(bytes, options, output));
 }

@@ -2,7 +2,7 @@
 import { Readable } from 'node:stream';
 import { arrayBuffer } from 'node:stream/consumers';
 import { InputError, formatSeries, importOptionsSchema, type Batch } from '#domain';
-import { type FileHost, readFile, sheetsOf } from './index.js';
+import { type FileHost, readBinary, readFile } from './index.js';
 
 export type Query = Record<string, string | string[]>;
 export type Readings = Record<string, string[]>;
@@ -14,7 +14,11 @@ async function* chunks(bytes: Uint8Array, sizes: number[]) {
 }
 
 export function hostFor(store: FileHost['store']): FileHost {
-  return { store, sheetsOf, spool: (bytes) => arrayBuffer(Readable.from(bytes)) };
+  return {
+    store,
+    readBinary: async (format, bytes, options) =>
+      readBinary(format, await arrayBuffer(Readable.from(bytes)), options, store),
+  };
 }
 
 /** Each series' readings in row order, as `2024-01-31T10:00:00=1.5` in UTC. */

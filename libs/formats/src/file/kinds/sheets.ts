@@ -1,5 +1,6 @@
-// Turns an xlsx workbook into text. The library holds all of it in memory, so servers call this in a process of its own.
+// Turns an xlsx workbook into text.
 import Papa from 'papaparse';
+import { InputError, messageOf } from '#domain';
 
 export interface Sheet {
   name: string;
@@ -34,9 +35,18 @@ function textOf(cell: unknown, rounding: number): unknown {
   return FIRST_DAYS.includes(Math.floor(+date / DAY)) ? text.slice(11) : text;
 }
 
-export async function sheetsOf(file: Uint8Array): Promise<Sheet[]> {
+function unreadable(error: unknown): never {
+  if (error instanceof RangeError)
+    throw new InputError('the workbook is too large to read; save its sheet as CSV', 'too-large');
+  throw new InputError(
+    `this is a ZIP archive, but no xlsx workbook that can be read (${messageOf(error)}); unpack it, or save it as CSV`,
+    'unsupported',
+  );
+}
+
+export async function sheetsOf(file: ArrayBuffer): Promise<Sheet[]> {
   const { default: readWorkbook } = await import('read-excel-file/node');
-  const sheets = await readWorkbook(Buffer.from(file.buffer, file.byteOffset, file.length));
+  const sheets = await readWorkbook(Buffer.from(file)).catch(unreadable);
   return sheets.map(({ sheet, data }) => {
     const rounding = findRounding(data);
     // A line of the text is then a row of the sheet.
