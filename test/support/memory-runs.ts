@@ -6,6 +6,7 @@ import {
   InputError,
   type LabelRequest,
   type Series,
+  type StoredColumn,
   type StoredModel,
   type Tags,
   type TimeRange,
@@ -74,9 +75,10 @@ export async function runInMemory(
       ),
     loadBlocks: async (blocks) =>
       blocks.map(({ seriesId, born }) => {
-        const [t, v] = [stored[seriesId].t, stored[seriesId].v].map((column) =>
-          Float64Array.from(column.slice(born * blockSize, (born + 1) * blockSize)),
-        );
+        const first = born * blockSize;
+        const [t, v] = [stored[seriesId].t, stored[seriesId].v].map((column): StoredColumn => ({
+          read: (start, stop, out, at) => out.set(column.slice(first + start, first + stop), at),
+        }));
         return { t, v };
       }),
     seriesByIds: async (ids) => ids.map((id) => all[id]),

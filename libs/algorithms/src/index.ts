@@ -7,4 +7,5 @@ export * from './outliers/index.js';
 export * from './random.js';
 export * from './residuals.js';
 export * from './sampling.js';
+export * from './sieve.js';
 export * from './statistics.js';

@@ -21,9 +21,24 @@ export function residualAt(values: Float64Array, i: number): number {
   return difference(values[i], centre);
 }
 
-/** The residuals from `start` up to `end`. */
-export function residuals(values: Float64Array, start: number, end: number): Float64Array {
-  const result = new Float64Array(end - start);
-  for (let i = start; i < end; i++) result[i - start] = residualAt(values, i);
+/** The residuals from `start` up to `end`, in `room` if that is given. */
+export function residuals(
+  values: Float64Array,
+  start: number,
+  end: number,
+  room?: Float64Array,
+): Float64Array {
+  const result = room?.subarray(0, end - start) ?? new Float64Array(end - start);
+  const first = min(max(start, RESIDUAL_REACH), end);
+  const last = max(min(end, values.length - RESIDUAL_REACH), first);
+  for (let i = start; i < first; i++) result[i - start] = residualAt(values, i);
+  innerResiduals(values, first, last, result.subarray(first - start));
+  for (let i = last; i < end; i++) result[i - start] = residualAt(values, i);
   return result;
+}
+
+/** Apart from the ends, whose calls would make this loop half as fast. */
+function innerResiduals(v: Float64Array, start: number, end: number, out: Float64Array): void {
+  for (let i = start; i < end; i++)
+    out[i - start] = difference(v[i], medianOfFive(v[i - 2], v[i - 1], v[i + 1], v[i + 2], v[i]));
 }

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { samplePositions, seededRandom } from './random.js';
 import { residuals } from './residuals.js';
 import { SampleScorer } from './sampling.js';
+import { Sieve } from './sieve.js';
 import { median, robustSpread } from './statistics.js';
 
 const finite = fc.oneof(
@@ -20,7 +21,8 @@ it('scores by the nearest sampled row other than itself', () => {
   expect(new SampleScorer([Float64Array.of(5)]).score(5, () => true)).toBe(0);
 });
 
-it('never scores a value above the bound of a range that holds it', () => {
+it('never scores a value above the bound of a range that holds it, nor sieves out one that counts', () => {
+  const sieve = new Sieve();
   fc.assert(
     fc.property(
       fc.array(sorted, { minLength: 1, maxLength: 3 }),
@@ -29,10 +31,17 @@ it('never scores a value above the bound of a range that holds it', () => {
       (draws, values, threshold) => {
         const scorer = new SampleScorer(draws, 0.3);
         const [low, high] = [values[0], values[values.length - 1]];
-        const [quietLow, quietHigh] = scorer.quietRange(low, high, threshold);
-        for (const x of values) {
+        for (const x of values)
           expect(scorer.score(x)).toBeLessThanOrEqual(scorer.bound(low, high));
-          expect(x < quietLow || x > quietHigh || scorer.score(x) < threshold).toBe(true);
+        for (const least of [
+          threshold,
+          scorer.score(low),
+          scorer.score(values[values.length >> 1]),
+        ]) {
+          const kept = new Set<number>();
+          for (let at = 0; (at = sieve.next(scorer, least, values, at)) < values.length; at++)
+            kept.add(at);
+          expect(values.filter((x, i) => scorer.score(x) >= least && !kept.has(i))).toHaveLength(0);
         }
       },
     ),

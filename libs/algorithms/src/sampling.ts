@@ -41,7 +41,7 @@ export class SampleScorer {
   /** Each draw is sorted and not empty. */
   constructor(
     private readonly draws: Float64Array[],
-    private readonly spread = 1,
+    readonly spread = 1,
   ) {}
 
   /** `sampledIn` says which draws hold this very row. */
@@ -70,22 +70,6 @@ export class SampleScorer {
     const rounding = 1e-12 * Math.max(Math.abs(low), Math.abs(high));
     const reach = 0.999 * threshold * this.spread - rounding;
     return reach > 0 && reach < Infinity ? [high - reach, low + reach] : [Infinity, -Infinity];
-  }
-
-  /** A wide range within `low` to `high`, where every score is under `threshold`. May be empty. */
-  quietRange(low: number, high: number, threshold: number): [number, number] {
-    const centre = this.draws[0][this.draws[0].length >> 1];
-    if (!(this.bound(centre, centre) < threshold)) return [Infinity, -Infinity];
-    const reach = (limit: number) => {
-      let quiet = centre;
-      for (let i = 0, far = limit, trial = limit; i < 10 && quiet !== limit; i++) {
-        if (this.bound(Math.min(centre, trial), Math.max(centre, trial)) < threshold) quiet = trial;
-        else far = trial;
-        trial = quiet / 2 + far / 2;
-      }
-      return quiet;
-    };
-    return [reach(Math.min(low, centre)), reach(Math.max(high, centre))];
   }
 
   /** A plain distance as a score. */

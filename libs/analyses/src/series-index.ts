@@ -5,14 +5,12 @@ import {
   type Readings,
   type SeriesRange,
   type Snapshot,
-  concatReadings,
+  type StoredBlock,
   firstAtOrAfter,
-  sliceReadings,
 } from '#domain';
 
-/** What is decoded at once. Far more would only feed the garbage collector. */
-const BLOCKS_PER_LOAD = 1000;
-const READINGS_PER_LOAD = 200_000;
+/** What is fetched at once. Far more would only feed the garbage collector. */
+const PER_LOAD = { blocks: 1000, stored: 1_000_000, decoded: 400_000 };
 
 export interface IndexedBlock extends BlockInfo {
   /** The position of the block's first reading. Negative if the selection starts inside the block. */
@@ -61,10 +59,10 @@ export async function indexSeries(
       later += outside.get(block)?.after ?? 0;
     }
     let next = Math.min(history - earlier, 0);
-    const indexed = blocks.map((block) => ({
-      ...block,
-      start: (next += block.count) - block.count,
-    }));
+    const indexed = blocks.map(({ seriesId, first, last, born, count, min, max }) => {
+      const start = (next += count) - count;
+      return { seriesId, first, last, born, count, min, max, start };
+    });
     return { count: next - later, blocks: indexed };
   });
 }
@@ -93,41 +91,75 @@ export function widen({ index, start, end }: Window, reach: number): Window {
   return { index, start: Math.max(start - reach, 0), end: Math.min(end + reach, index.count) };
 }
 
-/** Each window with its readings, in order. Blocks load a page at a time, once for each page. */
+/** A window's readings, decoded as they are asked for. */
+export class StoredWindow {
+  constructor(
+    private readonly window: Window,
+    private readonly blocks: IndexedBlock[],
+    private readonly stored: ReadonlyMap<IndexedBlock, StoredBlock>,
+  ) {}
+
+  /** Given `room` enough, it decodes into that: finding new room takes as long as decoding. */
+  column(name: keyof Readings, room?: Float64Array): Float64Array {
+    const { start, end } = this.window;
+    const length = Math.max(end - start, 0);
+    const out = room && room.length >= length ? room.subarray(0, length) : new Float64Array(length);
+    let at = 0;
+    for (const block of this.blocks) {
+      const [from, to] = [
+        Math.max(start - block.start, 0),
+        Math.min(end - block.start, block.count),
+      ];
+      this.stored.get(block)![name].read(from, to, out, at);
+      at += to - from;
+    }
+    return at < length ? out.subarray(0, at) : out;
+  }
+
+  readings(): Readings {
+    return { t: this.column('t'), v: this.column('v') };
+  }
+}
+
+/** Each window with what it holds, in order. Blocks load a page at a time, once for each page. */
+export async function* fetchWindows<W extends Window>(
+  snapshot: Snapshot,
+  windows: Iterable<W>,
+): AsyncGenerator<[W, StoredWindow][]> {
+  let page: [W, IndexedBlock[]][] = [];
+  const needed = new Set<IndexedBlock>();
+  let [stored, decoded] = [0, 0];
+  const load = async () => {
+    const blocks = [...needed];
+    const loaded = new Map((await snapshot.loadBlocks(blocks)).map((one, i) => [blocks[i], one]));
+    const full = page.map(([window, own]): [W, StoredWindow] => [
+      window,
+      new StoredWindow(window, own, loaded),
+    ]);
+    page = [];
+    needed.clear();
+    stored = decoded = 0;
+    return full;
+  };
+  for (const window of windows) {
+    if (needed.size >= PER_LOAD.blocks || stored >= PER_LOAD.stored || decoded >= PER_LOAD.decoded)
+      yield await load();
+    const blocks = blocksIn(window.index, window.start, window.end);
+    for (const block of blocks) {
+      if (!needed.has(block)) stored += block.count;
+      needed.add(block);
+    }
+    decoded += window.end - window.start;
+    page.push([window, blocks]);
+  }
+  if (page.length > 0) yield await load();
+}
+
+/** As `fetchWindows`, with everything decoded. */
 export async function* readWindows<W extends Window>(
   snapshot: Snapshot,
   windows: Iterable<W>,
 ): AsyncGenerator<[W, Readings][]> {
-  let page: [W, IndexedBlock[]][] = [];
-  const needed = new Map<IndexedBlock, number>();
-  let readings = 0;
-  const load = async () => {
-    const loaded = await snapshot.loadBlocks([...needed.keys()]);
-    const read = page.map(([window, blocks]): [W, Readings] => {
-      const parts = blocks.map((block) =>
-        sliceReadings(
-          loaded[needed.get(block)!],
-          Math.max(window.start - block.start, 0),
-          window.end - block.start,
-        ),
-      );
-      return [window, concatReadings(parts)];
-    });
-    page = [];
-    needed.clear();
-    readings = 0;
-    return read;
-  };
-  for (const window of windows) {
-    const blocks = blocksIn(window.index, window.start, window.end);
-    const isFull = needed.size >= BLOCKS_PER_LOAD || readings >= READINGS_PER_LOAD;
-    if (isFull && !blocks.every((block) => needed.has(block))) yield await load();
-    for (const block of blocks) {
-      if (needed.has(block)) continue;
-      needed.set(block, needed.size);
-      readings += block.count;
-    }
-    page.push([window, blocks]);
-  }
-  if (page.length > 0) yield await load();
+  for await (const page of fetchWindows(snapshot, windows))
+    yield page.map(([window, stored]) => [window, stored.readings()]);
 }

@@ -20,10 +20,17 @@ export interface SeriesRange extends TimeRange {
   history?: number;
 }
 
+/** A block's times or values, decoded as they are asked for. */
+export interface StoredColumn {
+  /** Puts those from `start` up to `stop` into `out`, from `outAt` on. */
+  read(start: number, stop: number, out: Float64Array, outAt: number): void;
+}
+export type StoredBlock = Record<keyof Readings, StoredColumn>;
+
 /** The stored readings as they stood when a run began. */
 export interface Snapshot {
   /** For each range, the blocks that hold part of it or of its history, in time order. */
   listBlocks(ranges: SeriesRange[]): Promise<BlockInfo[][]>;
   /** In the order asked for. */
-  loadBlocks(blocks: BlockInfo[]): Promise<Readings[]>;
+  loadBlocks(blocks: BlockInfo[]): Promise<StoredBlock[]>;
 }

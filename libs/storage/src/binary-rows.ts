@@ -20,7 +20,7 @@ export interface BinarySelect<Row> {
 
 /** COPY takes no parameters, so they are written into it. Nothing but numbers can get in. */
 function literal(value: unknown): string {
-  if (value === undefined) return 'NULL';
+  if (value === undefined || value === null) return 'NULL';
   return Array.isArray(value) ? `'{${value.map(Number).join()}}'` : `'${Number(value)}'`;
 }
 

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { DataSource } from 'typeorm';
+import { type BinarySelect, binaryRows } from './binary-rows.js';
 import { ENTITIES } from './entities.js';
 import { Lifeline, type Signal, type Wake } from './lifeline.js';
 import { MIGRATIONS, refuseNewerFormat } from './migrations/index.js';
@@ -87,11 +88,18 @@ export class Database implements Sql {
     return this.run(this.pool, text, values);
   }
 
+  copy<Row>(select: BinarySelect<Row>, values: unknown[]): Promise<Row[]> {
+    return binaryRows(this.pool, select, values);
+  }
+
   async transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
     try {
       await client.query('BEGIN');
-      const result = await work({ query: (text, values) => this.run(client, text, values) });
+      const result = await work({
+        query: (text, values) => this.run(client, text, values),
+        copy: (select, values) => binaryRows(client, select, values),
+      });
       await client.query('COMMIT');
       client.release();
       return result;

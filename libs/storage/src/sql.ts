@@ -1,7 +1,11 @@
+import type { BinarySelect } from './binary-rows.js';
+
 /** Anything that runs statements: the database, or one transaction. */
 export interface Sql {
   /** `text` must be constant, as it is prepared once a connection. */
   query<Row = void>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** Quicker for long `bytea`s or many rows, but planned every time. */
+  copy<Row>(select: BinarySelect<Row>, values: unknown[]): Promise<Row[]>;
 }
 
 const BYTEA_OID = 17;

@@ -10,7 +10,7 @@ import {
   timeRange,
 } from '#domain';
 import { type Point, openStore } from '../../../test/support/store.js';
-import { snapshotAt } from './blocks/blocks.js';
+import { loadBlocks, snapshotAt } from './blocks/blocks.js';
 import { sweepBlocks } from './blocks/generation.js';
 import { mergeSmallBlocks, planMerges } from './blocks/merge.js';
 import { packAll, packOnce } from './blocks/pack.js';
@@ -228,7 +228,7 @@ it('keeps replaced blocks for a run that pinned them, and no longer', async () =
   const snapshot = snapshotAt(db, run.generations);
   const [series] = await findSeries(db, {});
   const [blocks] = await snapshot.listBlocks([{ series, ...timeRange() }]);
-  expect([...concatReadings(await snapshot.loadBlocks(blocks)).v]).toEqual([0, 1, 2]);
+  expect([...concatReadings(await loadBlocks(db, blocks)).v]).toEqual([0, 1, 2]);
 
   await endRun(db, run.id, { state: 'cancelled' });
   await sweepBlocks(db);

@@ -1,8 +1,9 @@
 // Scoring one series' readings against its samples.
-import { SampleScorer, type Stretch, RESIDUAL_REACH, residuals } from '#algorithms';
+import { SampleScorer, Sieve, type Stretch, RESIDUAL_REACH, residuals } from '#algorithms';
 import {
   type RankRequest,
   type Readings,
+  allocateReadings,
   firstAtOrAfter,
   ranksResiduals,
   seeksFindings,
@@ -15,14 +16,24 @@ import {
   jumpsIn,
   screenWindow,
 } from '../outliers/screen.js';
-import { blocksIn, widen } from '../series-index.js';
+import { type StoredWindow, blocksIn, widen } from '../series-index.js';
 import { type Haul, limitOf } from './result.js';
 import { type SampledSeries, splitDraws } from './sampler.js';
 import { cutsIn } from './spans.js';
 import { TopRows } from './top-rows.js';
 
-/** Below this many readings, finding the widest range that needs no scoring costs more than it saves. */
-const WORTH_PRUNING = 256;
+/** Below this many readings, a sieve takes longer to fill than it saves. */
+const WORTH_SIEVING = 2048;
+
+// A piece is scored without a pause, so all shards of a process can share these.
+const sieve = new Sieve();
+const room = { ...allocateReadings(2 * SCREEN_READINGS), xs: new Float64Array(SCREEN_READINGS) };
+
+/** Holds until the next call. */
+export const decodeForNow = (stored: StoredWindow): Readings => ({
+  t: stored.column('t', room.t),
+  v: stored.column('v', room.v),
+});
 
 /** Readings that are scored in one go. The window also takes in those around them. */
 export interface Piece extends ScreenWindow {
@@ -34,6 +45,10 @@ export interface Piece extends ScreenWindow {
 }
 
 export const reachOf = (request: RankRequest) => (ranksResiduals(request) ? RESIDUAL_REACH : 0);
+
+/** Only then is a piece a block, whose range of values bounds its scores. */
+export const skipsBlocks = (request: RankRequest) =>
+  reachOf(request) === 0 && !seeksFindings(request);
 
 /** A shard's best rows and its findings. */
 export class Scoring {
@@ -83,35 +98,50 @@ export class Scoring {
     });
   }
 
-  score(piece: Piece, readings: Readings): void {
+  /** Most pieces place no row, and then their times are not decoded. */
+  score(piece: Piece, stored: StoredWindow): void {
+    if (seeksFindings(this.request)) return this.screen(piece, decodeForNow(stored));
+    let t: Float64Array | undefined;
+    this.rank(piece, stored.column('v', room.v), () => (t ??= stored.column('t', room.t)));
+  }
+
+  /** Ranks a piece and notes its findings. */
+  screen(piece: Piece, readings: Readings): void {
+    this.rank(piece, readings.v, () => readings.t);
+    this.fragments.add(jumpsIn(piece.series.number, piece, readings));
+    this.fragments.add(frozenIn(piece.series.number, piece, readings));
+  }
+
+  private rank(piece: Piece, v: Float64Array, times: () => Float64Array): void {
     const { request, top } = this;
     const { series, scorer, own } = piece;
-    const { t, v } = readings;
+    const { position } = series.rows;
     const [skipped, stop] = [own.start - piece.start, own.end - piece.start];
-    const xs = ranksResiduals(request) ? residuals(v, skipped, stop) : v.subarray(skipped, stop);
-    let [quietLow, quietHigh] = scorer.coreRange(top.threshold);
-    if (xs.length >= WORTH_PRUNING) {
-      let [low, high] = [xs[0], xs[0]];
-      for (let i = 1; i < xs.length; i++) {
-        if (xs[i] < low) low = xs[i];
-        if (xs[i] > high) high = xs[i];
-      }
-      [quietLow, quietHigh] = scorer.quietRange(low, high, top.threshold);
-    }
+    const xs = ranksResiduals(request)
+      ? residuals(v, skipped, stop, room.xs)
+      : v.subarray(skipped, stop);
+    const sieves = series.index.count >= WORTH_SIEVING;
+    const [quietLow, quietHigh] = scorer.coreRange(top.threshold);
+    // Where many rows tie with the last, as in a flat series, they mostly repeat one value.
+    let [scored, score] = [NaN, 0];
     for (let i = 0; i < xs.length; i++) {
+      if (
+        sieves &&
+        xs[i] !== scored &&
+        (i = sieve.next(scorer, top.threshold, xs, i)) === xs.length
+      )
+        break;
       if (xs[i] >= quietLow && xs[i] <= quietHigh) continue;
-      const score = scorer.score(xs[i]);
-      if (!top.admits(score, t[skipped + i])) continue;
-      const { position } = series.rows;
-      if (position[firstAtOrAfter(position, own.start + i)] !== own.start + i) {
-        top.offer(series.number, t[skipped + i], v[skipped + i], score);
-      }
+      if (xs[i] !== scored) score = scorer.score((scored = xs[i]));
+      if (score < top.threshold) continue;
+      const t = times()[skipped + i];
+      if (
+        top.admits(score, t) &&
+        position[firstAtOrAfter(position, own.start + i)] !== own.start + i
+      )
+        top.offer(series.number, t, v[skipped + i], score);
     }
-
     top.tighten();
-    if (!seeksFindings(request)) return;
-    this.fragments.add(jumpsIn(series.number, piece, readings));
-    this.fragments.add(frozenIn(series.number, piece, readings));
   }
 
   take({ rows, fragments }: Haul): void {

@@ -5,21 +5,23 @@ import {
   type RankRequest,
   type SeriesName,
   type SeriesRange,
-  ranksResiduals,
   seeksFindings,
 } from '#domain';
 import { type Catalog, type Stage, type StepContext, evenSpans, total } from '../analysis.js';
 import { SCREEN_READINGS } from '../outliers/screen.js';
-import { type SeriesIndex, indexSeries, readWindows, widen } from '../series-index.js';
-import { Scoring, reachOf } from './pieces.js';
+import { type SeriesIndex, fetchWindows, indexSeries, widen } from '../series-index.js';
+import { Scoring, decodeForNow, reachOf, skipsBlocks } from './pieces.js';
 import type { Haul } from './result.js';
 import { type SampledSeries, Sampler } from './sampler.js';
+import { dropHopelessBlocks, shortlist } from './shortlist.js';
 import { SUMMARY_SERIES, type Span, checkRowCount, shardsFor, shareOut } from './spans.js';
 
 /** Bounds a part's samples to some tens of megabytes. */
 const SAMPLED_ROWS_PER_PART = 200_000;
-/** Scoring values skips most blocks, so it takes more readings to keep a job busy. */
-const READINGS_PER_SHARD = { value: 16_000_000, residual: 4_000_000, all: 500_000 };
+/** About a tenth of a second of work. */
+const READINGS_PER_SHARD = { top: 4_000_000, all: 500_000 };
+/** With a sampled row in so few readings, it is quicker to decode them all. */
+const DENSE = 256;
 /** Up to this `top`, every part's best rows fit in one reduce step. */
 const EARLY_ROWS = 1000;
 
@@ -36,6 +38,7 @@ export interface SeriesSummary extends SeriesName {
 
 export interface PartSummary {
   readings: number;
+  blocks: number;
   seriesWithReadings: number;
   ids: number[];
   series: SeriesSummary[];
@@ -45,6 +48,8 @@ interface SampleOutput {
   summary: PartSummary;
   /** The readings that are left for the second stage, and what the others gave. */
   unscored: number;
+  /** Of those readings, the ones in blocks that may be read. */
+  shortlisted: number;
   haul: Haul;
 }
 
@@ -82,12 +87,14 @@ export async function planSampling(request: RankRequest, catalog: Catalog): Prom
 function* windowsOf(request: RankRequest, samplers: Sampler[]) {
   const reach = reachOf(request);
   for (const sampler of samplers) {
-    for (const position of sampler.positions) {
-      const { index, start, end } = widen(
-        { index: sampler.index, start: position, end: position + 1 },
-        reach,
-      );
-      yield { index, start, end, sampler, at: position - start };
+    const { index, positions } = sampler;
+    if (index.count <= Math.min(DENSE * positions.length, SCREEN_READINGS)) {
+      yield { index, start: 0, end: index.count, sampler, positions };
+      continue;
+    }
+    for (const position of positions) {
+      const { start, end } = widen({ index, start: position, end: position + 1 }, reach);
+      yield { index, start, end, sampler, positions: [position] };
     }
   }
 }
@@ -101,8 +108,11 @@ async function sampleLong(
   const samplers = chosen.map(
     ({ series, number, index }) => new Sampler(request, series, number, index),
   );
-  for await (const page of readWindows(context, windowsOf(request, samplers))) {
-    for (const [{ sampler, at }, readings] of page) sampler.add(readings, at);
+  for await (const page of fetchWindows(context, windowsOf(request, samplers))) {
+    for (const [{ sampler, start, positions }, stored] of page) {
+      const readings = decodeForNow(stored);
+      for (const position of positions) sampler.add(readings, position - start);
+    }
   }
   return samplers.map((sampler) => sampler.finish());
 }
@@ -121,12 +131,13 @@ async function* rankShort(
     start: 0,
     end: index.count,
   }));
-  for await (const page of readWindows(context, wholes)) {
-    for (const [whole, readings] of page) {
+  for await (const page of fetchWindows(context, wholes)) {
+    for (const [whole, stored] of page) {
+      const readings = decodeForNow(stored);
       const sampler = new Sampler(request, whole.series, whole.number, whole.index);
       for (const position of sampler.positions) sampler.add(readings, position);
       const sampled = sampler.finish(scoring.top.threshold);
-      scoring.score(scoring.plan(sampled, whole, true)[0], readings);
+      scoring.screen(scoring.plan(sampled, whole, true)[0], readings);
       yield sampled;
     }
   }
@@ -158,6 +169,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
 
     const summary = {
       readings: total(chosen, ({ index }) => index.count),
+      blocks: total(chosen, ({ index }) => index.blocks.length),
       seriesWithReadings: chosen.length,
       ids: ranges.map(({ series }) => series.id),
       series: listed
@@ -170,17 +182,25 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
         }),
     };
     const unscored = total(long, ({ index }) => index.count);
-    return { output: { summary, unscored, haul: scoring.haul() }, detail: long };
+    if (skipsBlocks(request)) dropHopelessBlocks(request, long);
+    const shortlisted = total(long, ({ index }) =>
+      Math.min(
+        total(index.blocks, ({ count }) => count),
+        index.count,
+      ),
+    );
+    return {
+      output: { summary, unscored, shortlisted, haul: scoring.haul() },
+      detail: long.map(shortlist),
+    };
   },
 
   async reduce(request, outputs): Promise<ScoreInput[]> {
     const unscored = outputs.map((output) => output.unscored);
     const readings = total(unscored, (count) => count);
-    const perShard =
-      READINGS_PER_SHARD[
-        request.top === 'all' ? 'all' : ranksResiduals(request) ? 'residual' : 'value'
-      ];
-    const shards = request.shards ?? shardsFor(readings, perShard, unscored.filter(Boolean).length);
+    const work = total(outputs, (output) => output.shortlisted);
+    const perShard = READINGS_PER_SHARD[request.top === 'all' ? 'all' : 'top'];
+    const shards = request.shards ?? shardsFor(work, perShard, unscored.filter(Boolean).length);
     checkRowCount(request, readings, shards);
 
     const parts = outputs.map(({ summary }) => summary);

@@ -65,7 +65,7 @@ export class Sampler {
     this.t.push(t[at]);
     this.v.push(v[at]);
     this.xs.push(this.isResidual ? residualAt(v, at) : v[at]);
-    if (at > 0) this.steps.push(Math.abs(difference(v[at], v[at - 1])));
+    if (at > 0 && this.isResidual) this.steps.push(Math.abs(difference(v[at], v[at - 1])));
   }
 
   /** Rows whose scaled score is surely under `threshold` are not scored, and get 0. */

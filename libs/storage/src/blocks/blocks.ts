@@ -1,6 +1,7 @@
 // Finding and decoding blocks.
-import type { BlockInfo, Readings, SeriesRange, Snapshot } from '#domain';
-import { decodeColumn, encodeColumn } from '../codec/column.js';
+import type { BlockInfo, Readings, SeriesRange, Snapshot, StoredBlock } from '#domain';
+import type { BinarySelect } from '../binary-rows.js';
+import { ColumnReader, decodeColumn, encodeColumn } from '../codec/column.js';
 import { type Sql, rowSet } from '../sql.js';
 import { encodeOutline } from './outline.js';
 
@@ -70,36 +71,53 @@ const inRanges = (columns: string) => `
     OFFSET 0
   ) b ORDER BY r.nth, b.last_t`;
 
-const LIST_INFO = inRanges(BLOCK_INFO);
+/** Which range a row belongs to, counting from 1. */
+type Nth = { nth: number };
+
+const LIST_INFO: BinarySelect<BlockInfo & Nth> = {
+  text: inRanges(BLOCK_INFO),
+  columns: {
+    nth: 'int4',
+    seriesId: 'int4',
+    first: 'int8',
+    last: 'int8',
+    born: 'int8',
+    count: 'int4',
+    min: 'float8',
+    max: 'float8',
+  },
+};
 const LIST_DATA = inRanges('b.count, b.times, b.vals');
 
-async function list<Row>(db: Sql, text: string, ranges: SeriesRange[], generations?: number[]) {
-  const wanted = ranges.map(({ series, from, to, history = 0 }) => ({
-    id: series.id,
-    low: from,
-    high: to,
-    history,
-    generation: generations?.[series.partition] ?? Number.MAX_SAFE_INTEGER,
-  }));
+const rangeValues = (ranges: SeriesRange[], generations?: number[]) =>
+  RANGES.values(
+    ranges.map(({ series, from, to, history = 0 }) => ({
+      id: series.id,
+      low: from,
+      high: to,
+      history,
+      generation: generations?.[series.partition] ?? Number.MAX_SAFE_INTEGER,
+    })),
+  );
+
+function byRange<Row extends Nth>(ranges: SeriesRange[], rows: Row[]): Row[][] {
   const lists = ranges.map((): Row[] => []);
-  for (const row of await db.query<Row & { nth: number }>(text, RANGES.values(wanted))) {
-    lists[row.nth - 1].push(row);
-  }
+  for (const row of rows) lists[row.nth - 1].push(row);
   return lists;
 }
 
 /** For each range, its blocks in time order: the live ones, or those of the given generations. */
-export function listBlocks(
+export async function listBlocks(
   db: Sql,
   ranges: SeriesRange[],
   generations?: number[],
 ): Promise<BlockInfo[][]> {
-  return list(db, LIST_INFO, ranges, generations);
+  return byRange(ranges, await db.copy(LIST_INFO, rangeValues(ranges, generations)));
 }
 
 /** The live blocks themselves, in one statement, so that a merge cannot come in between. */
-export function fetchBlocks(db: Sql, ranges: SeriesRange[]): Promise<BlockData[][]> {
-  return list(db, LIST_DATA, ranges);
+export async function fetchBlocks(db: Sql, ranges: SeriesRange[]): Promise<BlockData[][]> {
+  return byRange(ranges, await db.query<BlockData & Nth>(LIST_DATA, rangeValues(ranges)));
 }
 
 /**
@@ -116,19 +134,30 @@ export const BLOCK_KEYS = rowSet('k', { seriesId: 'int4', last: 'int8', born: 'i
 export const KEYED_BLOCKS = `${BLOCK_KEYS.from}, LATERAL (
   SELECT ctid, * FROM blocks WHERE series_id = k.seriesId AND last_t = k.last AND born = k.born OFFSET 0) b`;
 
-export async function loadBlocks(db: Sql, blocks: BlockInfo[]): Promise<Readings[]> {
+const KEYED_DATA: BinarySelect<BlockData & Nth> = {
+  text: `SELECT k.nth::int, b.count, b.times, b.vals FROM ${KEYED_BLOCKS}`,
+  columns: { nth: 'int4', count: 'int4', times: 'bytea', vals: 'bytea' },
+};
+
+async function keyedData(db: Sql, blocks: BlockInfo[]): Promise<BlockData[]> {
   if (blocks.length === 0) return [];
-  const rows = await db.query<BlockData>(
-    `SELECT b.count, b.times, b.vals FROM ${KEYED_BLOCKS} ORDER BY k.nth`,
-    BLOCK_KEYS.values(blocks),
-  );
+  const rows = await db.copy(KEYED_DATA, BLOCK_KEYS.values(blocks));
   if (rows.length < blocks.length) throw new Error('A block was deleted while it was needed');
-  return rows.map(decodeBlock);
+  return rows.sort((a, b) => a.nth - b.nth);
 }
+
+export async function loadBlocks(db: Sql, blocks: BlockInfo[]): Promise<Readings[]> {
+  return (await keyedData(db, blocks)).map(decodeBlock);
+}
+
+export const openBlock = ({ count, times, vals }: BlockData): StoredBlock => ({
+  t: new ColumnReader(times, count),
+  v: new ColumnReader(vals, count),
+});
 
 export function snapshotAt(db: Sql, generations: number[]): Snapshot {
   return {
     listBlocks: (ranges) => listBlocks(db, ranges, generations),
-    loadBlocks: (blocks) => loadBlocks(db, blocks),
+    loadBlocks: async (blocks) => (await keyedData(db, blocks)).map(openBlock),
   };
 }

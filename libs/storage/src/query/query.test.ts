@@ -11,7 +11,7 @@ import {
   timeRange,
 } from '#domain';
 import { type Point, openStore } from '../../../../test/support/store.js';
-import { snapshotAt } from '../blocks/blocks.js';
+import { loadBlocks, snapshotAt } from '../blocks/blocks.js';
 import { CURRENT_GENERATIONS, sweepBlocks } from '../blocks/generation.js';
 import { mergeSmallBlocks } from '../blocks/merge.js';
 import { packAll } from '../blocks/pack.js';
@@ -186,7 +186,7 @@ it('keeps deleted readings for a run that has pinned them, and no longer', async
   await sweepBlocks(db);
   const snapshot = snapshotAt(db, generations);
   const [blocks] = await snapshot.listBlocks(rangesOf(series, timeRange()));
-  expect(concatReadings(await snapshot.loadBlocks(blocks)).t).toHaveLength(5);
+  expect(concatReadings(await loadBlocks(db, blocks)).t).toHaveLength(5);
 
   await endRun(db, run.id, { state: 'cancelled' });
   await sweepBlocks(db);

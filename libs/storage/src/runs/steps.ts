@@ -2,6 +2,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { constants, deflateRawSync } from 'node:zlib';
 import type { ModelDraft, Series, SeriesRange, Snapshot } from '#domain';
+import type { BinarySelect } from '../binary-rows.js';
 import { snapshotAt } from '../blocks/blocks.js';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
@@ -132,6 +133,11 @@ export function finishRun(
   });
 }
 
+const DETAIL: BinarySelect<{ detail: Buffer }> = {
+  text: 'SELECT detail FROM run_shards WHERE run_id = $1 AND stage = $2 AND shard = $3',
+  columns: { detail: 'bytea' },
+};
+
 /** Thrown inside a step whose run was cancelled, or has failed elsewhere. */
 export class RunEnded extends Error {}
 
@@ -165,10 +171,7 @@ export function stepContext(db: Sql, run: ActiveRun) {
     model: (name: string, version?: number) => loadModel(db, name, version),
     saveModel: (draft: ModelDraft, body: unknown) => saveModel(db, run.id, draft, body),
     async detail<Detail>(stage: number, shard: number): Promise<Detail> {
-      const [row] = await db.query<{ detail: Buffer }>(
-        'SELECT detail FROM run_shards WHERE run_id = $1 AND stage = $2 AND shard = $3',
-        [run.id, stage, shard],
-      );
+      const [row] = await db.copy(DETAIL, [run.id, stage, shard]);
       if (!row) throw new RunEnded();
       return deserialize(row.detail) as Detail;
     },
