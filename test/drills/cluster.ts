@@ -96,6 +96,7 @@ export async function startCluster() {
       REDIS_URL: `redis://${first}?cluster=${others.join()}`,
       STILLWELL_HOST: machine.address,
       STILLWELL_PORT: String(PORT),
+      STILLWELL_PUBLIC_URL: 'https://stillwell.example.org',
       STILLWELL_WEBHOOK_ALLOW: HUB,
       STILLWELL_AUTO_RANK: 'false',
     };

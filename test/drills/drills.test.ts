@@ -35,6 +35,7 @@ const DRILLS: Entry[] = [
   { name: '10: a receiver hangs, then throttles', fail: messages.hangThenThrottle },
   { name: '11: MQTT and LISTEN connections drop', fail: dropConnections, peer: 'mosquitto' },
   { name: '12: malformed and oversized bodies arrive', fail: writes.sendRubbish },
+  { name: 'for Redis: it stays away', fail: runs.loseRedis },
   { name: 'for Kafka: one of two clusters stalls', fail: stallKafka, peer: 'kcat' },
   { name: `at random: ${KILLS} kills`, fail: killAtRandom, isQuick: true },
 ];

@@ -52,7 +52,7 @@ function hostDrill(
   });
 }
 
-/** Calls `lose` while both hosts are in the middle of a run's shards, and one of a commit of alerts. */
+/** Calls `lose` while alerts are being committed, and a run has just begun. */
 async function midWork(drill: Drill, { api }: Host, lose: () => Promise<unknown>) {
   await holding(api, 'LOCK outbox IN SHARE MODE', async (committing) => {
     await committing(2);
@@ -67,9 +67,13 @@ async function cutOff(drill: Drill, lost: Host, left: Host) {
   await sharedAmong(1, left);
 
   await lost.reconnect();
+  await takeBack(drill, lost, left);
+}
+
+async function takeBack(drill: Drill, lost: Host, left: Host) {
   await sharedAmong(2, left);
   await until('the host to be ready', () => lost.api.get('/readyz'));
-  // With the other stopped, the host that was lost must do everything.
+  // With the other's workers stopped, the host that was lost must do their work.
   const workers = left.services.slice(1);
   await all(workers, 'stop');
   await drill.recover('back, and alone');
@@ -103,8 +107,7 @@ describe.runIf(IS_ISOLATED)('two hosts', () => {
   hostDrill('one freezes', 1, async (drill, lost, left) => {
     await midWork(drill, left, () => all(lost.services, 'freeze'));
     await drill.recover('frozen').finally(() => all(lost.services, 'thaw'));
-    await sharedAmong(2, left);
-    await drill.recover('awake');
+    await takeBack(drill, lost, left);
   });
 
   hostDrill('one shuts down, and finishes what it has begun', 1, async (drill, leaving, left) => {
@@ -115,7 +118,7 @@ describe.runIf(IS_ISOLATED)('two hosts', () => {
     const requests = await drill.misbehave((response, take) => (finish = take));
     let write: Promise<unknown>;
     let stopped: Promise<unknown>;
-    await holding(left.api, 'LOCK series', async (caught) => {
+    await holding(left.api, 'LOCK series IN SHARE MODE', async () => {
       write = leaving.api.send('POST', '/write?precision=ms', { body: 'parting value=1 1000' });
       await until(
         'the write to wait',
@@ -144,6 +147,7 @@ describe.runIf(IS_ISOLATED)('two hosts', () => {
     expect(await left.api.sql('SELECT FROM log_cursors WHERE lease_owner IS NOT NULL')).toEqual([]);
     await alerts.start();
     await drill.recover();
+    await drill.ledger.end();
     await left.api.settle();
     const ids = requests().map(idOf);
     expect(ids).toEqual([...new Set(ids)]);

@@ -38,6 +38,17 @@ export async function eraseRedis(system: System, drill: Drill) {
   await until('another scheduled run', async () => (await latest()) > last);
 }
 
+export async function loseRedis(system: System, drill: Drill) {
+  const { redis, mapWorker } = system;
+  await midRun(system, drill, () => redis.kill());
+  await drill.startRun();
+  await until('a worker to give up its connection', () =>
+    mapWorker.output.join().includes('afresh'),
+  );
+  await drill.nextMessage();
+  await redis.start();
+}
+
 export async function fillRedis(system: System, drill: Drill) {
   const { api, tellRedis } = system;
   await midRun(system, drill, () => tellRedis('CONFIG', 'SET', 'maxmemory', 1));

@@ -1,6 +1,9 @@
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import { SECOND } from '#domain';
 
+/** The braces keep every key in one Redis Cluster slot, which flows need. */
+export const PREFIX = '{stillwell}';
+
 const retryStrategy = (tries: number) => Math.min(100 * tries, SECOND);
 
 // The socket's timeout gives up on a server that has vanished without closing the connection.

@@ -91,7 +91,11 @@ export class Courier implements OnModuleInit, OnApplicationShutdown {
     clearTimeout(this.retryTimer);
     this.retryTimer = setTimeout(() => this.loop.wake(), BUSY_MS);
     if (room <= 0) return;
-    for (const message of await claimMessages(this.db, lane, room)) {
+    const askedAt = performance.now();
+    const messages = await claimMessages(this.db, lane, room);
+    // If we were frozen meanwhile, another process may have sent these, and the ones that follow them.
+    if (performance.now() - askedAt > ATTEMPT_LEASE_MS) return;
+    for (const message of messages) {
       // Our own lease may have run out while the database was away.
       if (this.underWay.has(message.id)) continue;
       this.underWay.set(message.id, {
