@@ -39,6 +39,7 @@ const READ = routesOf(`
   GET labels reviews reviews/{id} runs runs/{id} runs/{id}/rows runs/{id}/states schedules schedules/{id}
   GET models models/{name} models/{name}/versions rules rules/{id} presets
   GET overview alerts alerts/{id} alerts/{id}/timeline sources links silences
+  GET sources/health queues runs/{id}/stages
   DELETE sessions/current`);
 const OPERATE = routesOf(`
   PUT,DELETE mappings/{name} schedules/{id} rules/{id}

@@ -14,6 +14,7 @@ import { addFaultCommands } from './commands/faults.js';
 import { addForecastCommands } from './commands/forecast.js';
 import { addImportCommand } from './commands/import.js';
 import { addMigrateCommands } from './commands/migrate.js';
+import { addQueueCommands } from './commands/queues.js';
 import { addReadingCommands } from './commands/readings.js';
 import { addReplayCommands } from './commands/replay.js';
 import { addResidentCommands } from './commands/residents.js';
@@ -60,6 +61,7 @@ const GROUPS = {
     addReviewCommands,
     addRunCommands,
     addScheduleCommands,
+    addQueueCommands,
   ],
   'Alert:': [
     addRuleCommands,

@@ -81,5 +81,9 @@ export const runSchema = z.object({
 });
 export type Run = z.output<typeof runSchema>;
 
-export const runQuerySchema = pageSchema.extend({ scheduleId: idSchema.optional() });
+export const runQuerySchema = pageSchema.extend({
+  scheduleId: idSchema.optional(),
+  state: runSchema.shape.state.optional(),
+  automatic: z.stringbool().optional(),
+});
 export type RunQuery = z.output<typeof runQuerySchema>;

@@ -3,7 +3,7 @@ export { Config, environmentSchema } from './config.js';
 export { Logger } from './logger.js';
 export type { Loop } from './loop.js';
 export { Queues, QueuesDown } from './queues.js';
-export { leadJobId, queueRun, runStep } from './run-jobs.js';
+export { leadJobId, queueRun, runStep, shardJobId } from './run-jobs.js';
 export { runService } from './service.js';
 export { Tokens, hashOf, newToken } from './tokens.js';
 export { WebhookPolicy } from './webhook-policy.js';

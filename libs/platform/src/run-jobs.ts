@@ -11,6 +11,9 @@ export function leadJobId({ id, state, stage }: Pick<RunRef, 'id' | 'state' | 's
   return state === 'queued' ? `plan-${id}` : `reduce-${id}-${stage}`;
 }
 
+export const shardJobId = ({ runId, stage, shard }: Jobs['map']['map']) =>
+  `map-${runId}-${stage}-${shard}`;
+
 /** Queues a new run's planning, or the flow of its current stage. Doing it twice is harmless. */
 export async function queueRun(queues: Queues, run: RunRef): Promise<void> {
   const { id: runId, stage } = run;
@@ -35,7 +38,7 @@ export async function queueRun(queues: Queues, run: RunRef): Promise<void> {
       queueName: 'map',
       name: 'map',
       data: { runId, stage, shard } satisfies Jobs['map']['map'],
-      opts: { ...opts, jobId: `map-${runId}-${stage}-${shard}`, failParentOnFailure: true },
+      opts: { ...opts, jobId: shardJobId({ runId, stage, shard }), failParentOnFailure: true },
     })),
   });
 }

@@ -31,6 +31,7 @@ export * from './series.js';
 export type { Sql } from './sql.js';
 export * from './status.js';
 export * from './alerts/watches.js';
+export * from './source-health.js';
 export * from './sources.js';
 export * from './review/index.js';
 export * from './query/index.js';

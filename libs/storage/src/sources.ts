@@ -4,12 +4,14 @@ import { SERIES_COLUMNS } from './series.js';
 import type { Sql } from './sql.js';
 
 /** A place with no sensors is listed once it has a location, as it can be warned. */
+export const SOURCES = `
+  SELECT source, coalesce(series, 0) AS series, location, "retiredAt"
+  FROM (SELECT source, count(*) AS series, max(retired_at) AS "retiredAt" FROM known_series GROUP BY source) s
+    FULL JOIN locations USING (source)`;
+
 export function listSources(db: Sql): Promise<Source[]> {
   return db.query<Source>(
-    `SELECT source::json AS tags, coalesce(series, 0) AS series, location, "retiredAt"
-     FROM (SELECT source, count(*) AS series, max(retired_at) AS "retiredAt" FROM known_series GROUP BY source) s
-       FULL JOIN locations USING (source)
-     ORDER BY source`,
+    `SELECT source::json AS tags, series, location, "retiredAt" FROM (${SOURCES}) s ORDER BY source`,
   );
 }
 

@@ -4,6 +4,7 @@ import { Client } from '../client.js';
 import { type CommonOptions, command, wholeNumber } from '../options.js';
 import { printable, show, time } from '../output.js';
 import { followRun, printRun } from '../run-report.js';
+import { addStagesCommand } from './queues.js';
 import { deleteCommand, resource } from './resource.js';
 
 function stateOf({ state, error, progress: { stage, stages, shardsDone, shards } }: Run): string {
@@ -33,7 +34,8 @@ export function addRunCommands(program: Command): void {
   );
   list
     .option('--limit <count>', 'how many of the newest', wholeNumber, 20)
-    .option('--schedule-id <id>', "only this schedule's", wholeNumber);
+    .option('--schedule-id <id>', "only this schedule's", wholeNumber)
+    .option('--state <state>', 'queued, running, done, failed or cancelled');
 
   command(group, 'show', "print a run's rows, or its state")
     .argument('<id>', 'as the list shows it', wholeNumber)
@@ -44,6 +46,7 @@ export function addRunCommands(program: Command): void {
       if (run.state === 'done') await printRun(client, run, options);
       else show(options, run, describe);
     });
+  addStagesCommand(group);
   command(group, 'cancel', 'cancel a run')
     .argument('<id>', 'as the list shows it', wholeNumber)
     .action(async (id: number, options: CommonOptions) => {

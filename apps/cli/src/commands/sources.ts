@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from 'commander';
-import type { Link, LinkRequest, Source, Tags } from '#domain';
+import type { Link, LinkRequest, Source, SourceHealthAnswer, Tags } from '#domain';
 import { Client } from '../client.js';
 import {
   type CommonOptions,
@@ -12,8 +12,9 @@ import {
   pair,
   toParams,
   toTags,
+  wholeNumber,
 } from '../options.js';
-import { note, show, time } from '../output.js';
+import { note, show, table, time } from '../output.js';
 import { deleteCommand, resource } from './resource.js';
 
 const name = (tags: Tags) => toParams(Object.entries(tags)).join(' ') || '(no tags)';
@@ -64,6 +65,29 @@ async function locate(
   await noteUnknown(client, [body.tags]);
 }
 
+async function showHealth(words: string[], { json, data, ...query }: CommonOptions): Promise<void> {
+  const q = words.join(' ') || undefined;
+  const answer = await new Client({ data }).get<SourceHealthAnswer>('sources/health', {
+    ...query,
+    q,
+  });
+  const { total, sources } = answer;
+  show({ json }, answer, () =>
+    table(
+      ['source', 'health', 'open alerts', 'worst', 'last reading'],
+      sources.map(({ tags, health, openAlerts, worst, lastReadingAt }) => [
+        name(tags),
+        health,
+        openAlerts,
+        worst && `${worst.id}: ${worst.metric} ${worst.condition}`,
+        time(lastReadingAt),
+      ]),
+    ),
+  );
+  if (!json && total > sources.length)
+    note(`these are the first of ${total}. Raise --limit to see more.`);
+}
+
 export function addSourceCommands(program: Command): void {
   const sources = resource<Source>(
     program,
@@ -76,6 +100,11 @@ export function addSourceCommands(program: Command): void {
       'last retired': ({ retiredAt }) => time(retiredAt),
     },
   );
+  command(sources.group, 'health', 'list sources by their open alerts, worst first')
+    .argument('[words...]', 'that must occur in their tags')
+    .option('--health <state>', 'only event, approaching, silent, sensor-fault, pending or calm')
+    .option('--limit <count>', 'how many', wholeNumber, 50)
+    .action(showHealth);
   command(sources.group, 'locate', 'give a source coordinates, for subscriptions by distance')
     .argument('<name=value...>', 'its tags, as the list shows them', pair)
     .option('--at <lat,lon>', 'in degrees, negative for south and west', numberList)

@@ -18,7 +18,6 @@ import {
   type Delivery,
   InputError,
   MINUTE,
-  type Page,
   SECOND,
   type Subscription,
   type SubscriptionChange,
@@ -54,6 +53,10 @@ import { testMessage } from './test-message.js';
 
 const SUBSCRIPTIONS_PER_ACCOUNT = 200;
 const TEST_WAIT_MS = 25 * SECOND;
+
+const listSchema = pageSchema.extend({
+  own: z.stringbool().optional().describe("Only your account's, even for an admin"),
+});
 
 function show({
   secret: _secret,
@@ -98,9 +101,13 @@ export class SubscriptionsController {
     access: 'account',
     answer: z.object({ subscriptions: z.array(subscriptionSchema) }),
   })
-  async list(@Who() caller: Caller, @Query({ schema: pageSchema }) page: Page) {
+  async list(
+    @Who() caller: Caller,
+    @Query({ schema: listSchema }) { own, ...page }: z.output<typeof listSchema>,
+  ) {
+    const account = own ? (caller.accountId ?? 0) : visibleAccount(caller);
     return {
-      subscriptions: (await listSubscriptions(this.db, visibleAccount(caller), page)).map(show),
+      subscriptions: (await listSubscriptions(this.db, account, page)).map(show),
     };
   }
 

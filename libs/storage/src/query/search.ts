@@ -13,6 +13,8 @@ const anyCase = (text: string) =>
     return `(?:${[...forms].map(escaped).join('|')})`;
   }).join('');
 
+export const wordPatterns = (q?: string) => q?.match(/\S+/g)?.map(anyCase);
+
 /** Each word of `q` must occur in the metric or in some `name=value`. */
 export async function searchSeries(
   db: Sql,
@@ -27,7 +29,7 @@ export async function searchSeries(
      )
      SELECT (SELECT count(*) FROM matching) AS total, coalesce(json_agg(page), '[]') AS page FROM (
        SELECT * FROM matching ORDER BY metric COLLATE "C", tags::text COLLATE "C" LIMIT $5 OFFSET $6) page`,
-    [...values, q?.match(/\S+/g)?.map(anyCase), limit, offset],
+    [...values, wordPatterns(q), limit, offset],
   );
   return found;
 }

@@ -51,11 +51,12 @@ export async function getRun(db: Sql, id: number): Promise<Run | undefined> {
 /** Newest first. */
 export function listRuns(
   db: Sql,
-  { limit, before = Number.MAX_SAFE_INTEGER, scheduleId }: RunQuery,
+  { limit, before = Number.MAX_SAFE_INTEGER, scheduleId, state, automatic }: RunQuery,
 ): Promise<Run[]> {
   return db.query<Run>(
-    `SELECT ${RUN} FROM runs r WHERE id < $1 AND ($3::int4 IS NULL OR schedule_id = $3) ORDER BY id DESC LIMIT $2`,
-    [before, limit, scheduleId],
+    `SELECT ${RUN} FROM runs r WHERE id < $1 AND ($3::int4 IS NULL OR schedule_id = $3)
+       AND ($4::text IS NULL OR state = $4) AND ($5::bool IS NULL OR automatic = $5) ORDER BY id DESC LIMIT $2`,
+    [before, limit, scheduleId, state, automatic],
   );
 }
 

@@ -6,7 +6,7 @@ export const settingsRoutes = [
   createRoute({
     getParentRoute: () => rootRoute,
     path: '/settings',
-    validateSearch: z.object({ tab: param.text }),
+    validateSearch: z.object({ tab: param.text, everyone: param.flag, before: param.whole }),
     component: lazyRouteComponent(() => import('./settings-page.js'), 'SettingsPage'),
   }),
 ] as const;
