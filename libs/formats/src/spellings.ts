@@ -26,7 +26,29 @@ export function decodeName(bytes: Buffer): string {
   return bytes.toString();
 }
 
-/** Whether `body` has, at `at`, the bytes that `source` has at `offset`. */
+function isShortRepeat(
+  source: DataView,
+  offset: number,
+  length: number,
+  body: DataView,
+  at: number,
+) {
+  if (length < 4) {
+    for (let i = 0; i < length; i++)
+      if (source.getUint8(offset + i) !== body.getUint8(at + i)) return false;
+    return true;
+  }
+  return (
+    source.getInt32(offset, true) === body.getInt32(at, true) &&
+    source.getInt32(offset + length - 4, true) === body.getInt32(at + length - 4, true)
+  );
+}
+
+/**
+ * Whether `body` has, at `at`, the bytes that `source` has at `offset`. Both must have that many.
+ * It compares eight at a time, as doubles, so it misses a repeat of bytes that spell NaN. Unequal
+ * bytes make equal doubles only as 0 and -0, and no name holds NULs.
+ */
 export function isRepeatedAt(
   source: DataView,
   offset: number,
@@ -34,28 +56,12 @@ export function isRepeatedAt(
   body: DataView,
   at: number,
 ): boolean {
-  if (at + length > body.byteLength) return false;
-  if (length >= 4 && length <= 8) {
-    return (
-      source.getInt32(offset, true) === body.getInt32(at, true) &&
-      source.getInt32(offset + length - 4, true) === body.getInt32(at + length - 4, true)
-    );
-  }
-  // Eight bytes at a time, as doubles; the last eight may overlap those before. Unequal bytes make equal
-  // doubles only as 0 and -0, and no name holds NULs. Equal bytes can be NaN, so those are looked at again.
-  let same = 0;
-  if (length > 8) {
-    const last = length - 8;
-    while (
-      same < last &&
-      source.getFloat64(offset + same, true) === body.getFloat64(at + same, true)
-    )
-      same += 8;
-    if (same >= last && source.getFloat64(offset + last, true) === body.getFloat64(at + last, true))
-      return true;
-  }
-  while (same < length && source.getUint8(offset + same) === body.getUint8(at + same)) same++;
-  return same === length;
+  if (length < 8) return isShortRepeat(source, offset, length, body, at);
+  // The last eight may overlap those before.
+  const last = length - 8;
+  for (let i = 0; i < last; i += 8)
+    if (source.getFloat64(offset + i, true) !== body.getFloat64(at + i, true)) return false;
+  return source.getFloat64(offset + last, true) === body.getFloat64(at + last, true);
 }
 
 /** FNV-1a over words, with a shift so that a word's high bytes also reach the low bits. */
@@ -74,6 +80,8 @@ export class Spellings<Key extends Remembered<Key>> {
   private bytes = Buffer.allocUnsafeSlow(64 * 1024);
   private view = viewOf(this.bytes);
   private used = 0;
+  /** Asking a `DataView` for its length is slow. */
+  private bodySize = 0;
   /** What all the series take, and what they took when the current request began. */
   private size = 0;
   private sizeBefore = 0;
@@ -81,7 +89,8 @@ export class Spellings<Key extends Remembered<Key>> {
   private previous: Key | undefined;
 
   /** Forgets everything once it holds too much. */
-  beginRequest(): void {
+  beginRequest(body: Buffer): void {
+    this.bodySize = body.length;
     if (this.size > LIMITS.nameBytesPerWrite) {
       this.byHash.clear();
       this.previous = undefined;
@@ -92,7 +101,11 @@ export class Spellings<Key extends Remembered<Key>> {
 
   /** Whether the body continues with this key at `at`. */
   isAt({ offset, length }: Spelling, body: DataView, at: number): boolean {
-    return isRepeatedAt(this.view, offset, length, body, at);
+    return this.isKeptAt(offset, length, body, at);
+  }
+
+  protected isKeptAt(offset: number, length: number, body: DataView, at: number): boolean {
+    return at + length <= this.bodySize && isRepeatedAt(this.view, offset, length, body, at);
   }
 
   /** The key that followed the previous one last time, if the body continues with it. */
@@ -107,8 +120,12 @@ export class Spellings<Key extends Remembered<Key>> {
     return (this.previous = key);
   }
 
+  protected withHash(hash: number): Key | undefined {
+    return this.byHash.get(hash);
+  }
+
   protected find(hash: number, body: DataView, start: number, end: number, scope: unknown) {
-    let key = this.byHash.get(hash);
+    let key = this.withHash(hash);
     while (
       key &&
       !(key.scope === scope && key.length === end - start && this.isAt(key, body, start))
@@ -118,7 +135,7 @@ export class Spellings<Key extends Remembered<Key>> {
   }
 
   protected remember(hash: number, key: Key): Key {
-    key.sameHash = this.byHash.get(hash);
+    key.sameHash = this.withHash(hash);
     this.byHash.set(hash, key);
     this.grow(KEY_BYTES);
     return key;

@@ -32,18 +32,21 @@ export class TextCursor {
   /** Passes over a plain decimal. NaN if there is none, or if it has too many digits for this quick way. */
   protected readDecimal(): number {
     const { body } = this;
-    const negative = body[this.at] === MINUS;
-    const start = negative ? this.at + 1 : this.at;
-    let end = start;
+    let end = this.at;
+    const negative = body[end] === MINUS;
+    if (negative) end++;
+    const start = end;
+    let point = -1;
     let n = 0;
-    for (; isDigit(body[end]); end++) n = n * 10 + (body[end] - ZERO);
-    let digits = end - start;
-    let decimals = 0;
-    this.hadPoint = body[end] === DOT;
-    if (this.hadPoint) {
-      for (end++; isDigit(body[end]); end++, decimals++) n = n * 10 + (body[end] - ZERO);
-      digits += decimals;
+    for (; ; end++) {
+      const digit = body[end] - ZERO;
+      if (digit >>> 0 < 10) n = n * 10 + digit;
+      else if (digit === DOT - ZERO && point < 0) point = end;
+      else break;
     }
+    this.hadPoint = point >= 0;
+    const decimals = point < 0 ? 0 : end - point - 1;
+    const digits = end - start - (point < 0 ? 0 : 1);
     this.at = end;
     return digits > 0 && digits <= EXACT_DIGITS ? (negative ? -n : n) / POWERS[decimals] : NaN;
   }

@@ -33,7 +33,7 @@ export class OpenTsdbController {
     let refusedPoints: unknown[] = [];
     const { parsed, stored } = await this.ingest.write(request, (body) => {
       const result = this.puts.parse(body);
-      refusedPoints = result.parsed.errors.map(({ item }) => result.points[item - 1]);
+      refusedPoints = result.refusedPoints;
       return result.parsed;
     });
     if (summary === undefined && details === undefined) {

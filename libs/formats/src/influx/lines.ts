@@ -33,10 +33,10 @@ const endsValue = (byte: number) => byte === SPACE || byte === COMMA || byte ===
 
 /** The spellings that the fast path leaves. */
 function parseValue(text: string): number {
-  if (/^(t|T|true|True|TRUE)$/.test(text)) return 1;
-  if (/^(f|F|false|False|FALSE)$/.test(text)) return 0;
+  if (DECIMAL.test(text)) return Number(text);
   if (/^(-?\d+i|\d+u)$/.test(text)) return Number(text.slice(0, -1));
-  return DECIMAL.test(text) ? Number(text) : NaN;
+  if (/^(t|T|true|True|TRUE)$/.test(text)) return 1;
+  return /^(f|F|false|False|FALSE)$/.test(text) ? 0 : NaN;
 }
 
 /** Keep one for many requests: it remembers the series it has seen. */
@@ -44,10 +44,9 @@ export class LineParser extends TextCursor {
   private readonly keys = new KeyStore();
   private line = 0;
   /** The latest timestamp, and where its text is, newline included. Lines often share one. */
-  private readonly time = { t: 0, offset: 0, length: 0 };
-  /** The current line's fields, held until its timestamp proves good. */
-  private readonly fields: FieldKey[] = [];
-  private readonly values: number[] = [];
+  private readonly time = { t: NaN, offset: 0, length: 0 };
+  /** The current line's values, held until its timestamp proves good. NaN stands for a string. */
+  private readonly values = [NaN];
 
   /** Good lines are kept whatever the others hold. */
   parse(bytes: Buffer, { precision = 'ns', db, nowMs }: LineOptions): ParsedWrite {
@@ -57,33 +56,38 @@ export class LineParser extends TextCursor {
         `precision ${quote(precision)} is none of ${[...PRECISIONS.keys()].join(', ')}`,
       );
     }
-    this.keys.beginRequest();
     const body = this.begin(bytes);
+    this.keys.beginRequest(body);
     this.time.length = 0;
 
-    const parsed = new ParsedWrite(body.length >> 6);
+    const parsed = new ParsedWrite(body.length >> 5);
     for (this.line = 1; this.at < body.length; this.line++, this.at++) {
       const { line } = this;
       try {
-        this.skipBlanks();
-        if (body[this.at] === HASH) this.at = body.indexOf(LF, this.at);
-        if (body[this.at] === LF) continue;
-        const key = this.readLineKey(db);
+        const key = this.keys.expected(this.view, this.at, db) ?? this.findLineKey(db);
+        if (key === undefined) continue;
+        this.at += this.keys.follow(key).length;
         const count = this.readFields(key);
-        // Telegraf gives some of a point's strings a line of their own, after its numbers.
-        if (count > 0) key.request = parsed.request;
-        else if (key.request !== parsed.request)
-          throw new Refusal('it has only string fields, and readings are numbers');
-        this.skipBlanks();
-        const t = body[this.at] === LF ? nowMs : this.readTime(finerDigits, unitMs);
-        for (let i = 0; i < count; i++)
-          parsed.batch.add(parsed.indexOf(this.fields[i], line), t, this.values[i]);
+        if (!this.skipSameTime()) this.readTime(finerDigits, unitMs, nowMs);
+        this.addReadings(parsed, key, count, line);
       } catch (thrown) {
         parsed.refuse(line, causeOf(thrown));
         this.at = body.indexOf(LF, this.at);
       }
     }
     return parsed;
+  }
+
+  private addReadings(parsed: ParsedWrite, key: LineKey, count: number, line: number): void {
+    for (let nth = 0; nth < count; nth++) {
+      const value = this.values[nth];
+      if (Number.isNaN(value)) continue;
+      parsed.batch.add(parsed.indexOf(key.fields[nth], line), this.time.t, value);
+      key.request = parsed.request;
+    }
+    // Telegraf gives some of a point's strings a line of their own, after its numbers.
+    if (key.request !== parsed.request)
+      throw new Refusal('it has only string fields, and readings are numbers');
   }
 
   /** Where the name at the cursor ends: at an unescaped `stop` or space, or the end of the line. */
@@ -99,56 +103,51 @@ export class LineParser extends TextCursor {
     return end;
   }
 
-  private readLineKey(db: string | undefined): LineKey {
-    let key = this.keys.expected(this.view, this.at, db);
-    if (!key) {
-      const end = this.endOfName(SPACE, SPACE);
-      if (this.body[end] === LF) throw new Refusal('there are no fields');
-      key = this.keys.lineKey(this.body, this.view, this.at, end + 1, db);
-    }
-    this.keys.follow(key);
-    this.at += key.length;
+  /** Undefined for a blank line or a comment, which is passed over. */
+  private findLineKey(db: string | undefined): LineKey | undefined {
+    const { body } = this;
     this.skipBlanks();
-    return key;
+    if (body[this.at] === HASH) this.at = body.indexOf(LF, this.at);
+    if (body[this.at] === LF) return undefined;
+    const end = this.endOfName(SPACE, SPACE);
+    if (body[end] === LF) throw new Refusal('there are no fields');
+    return this.keys.lineKey(body, this.view, this.at, end + 1, db);
   }
 
-  /** Fills `fields` and `values`, and returns how many. */
+  /** Fills the key's `fields` and our `values`, and returns how many. */
   private readFields(key: LineKey): number {
     const { body } = this;
-    let count = 0;
     for (let nth = 0; ; nth++, this.at++) {
       let field = nth < key.fields.length ? key.fields[nth] : undefined;
-      if (!field || !this.keys.isAt(field, this.view, this.at)) {
-        const end = this.endOfName(EQUALS, COMMA);
-        if (body[end] !== EQUALS) {
-          throw new Refusal(`expected a field such as value=1, found ${this.quoteUpTo(end)}`);
-        }
-        field = this.keys.fieldKey(key, nth, body, this.at, end + 1);
-      }
-      this.at += field.length;
-      if (body[this.at] === QUOTE) this.skipString(field);
-      else {
-        this.fields[count] = field;
-        this.values[count++] = this.readValue(field);
-      }
-      if (body[this.at] !== COMMA) break;
+      if (field === undefined || !this.keys.isAt(field, this.view, this.at))
+        field = this.findField(key, nth);
+      const start = (this.at += field.length);
+      const plain = this.readDecimal();
+      if (body[this.at] === INTEGER && !this.hadPoint) this.at++;
+      this.values[nth] = plain;
+      if (Number.isNaN(plain) || !endsValue(body[this.at]))
+        this.values[nth] = this.readOtherValue(field, start);
+      if (body[this.at] !== COMMA) return nth + 1;
     }
-    return count;
   }
 
-  private readValue(field: FieldKey): number {
+  private findField(key: LineKey, nth: number): FieldKey {
+    if (nth === 0) this.skipBlanks();
+    const end = this.endOfName(EQUALS, COMMA);
+    if (this.body[end] !== EQUALS)
+      throw new Refusal(`expected a field such as value=1, found ${this.quoteUpTo(end)}`);
+    return this.keys.fieldKey(key, nth, this.body, this.at, end + 1);
+  }
+
+  /** NaN for a string. */
+  private readOtherValue(field: FieldKey, start: number): number {
     const { body } = this;
-    const start = this.at;
-    const plain = this.readDecimal();
-    if (body[this.at] === INTEGER && !this.hadPoint) this.at++;
-    if (!Number.isNaN(plain) && endsValue(body[this.at])) return plain;
     this.at = start;
-    return this.readOtherValue(field);
-  }
-
-  private readOtherValue(field: FieldKey): number {
-    const { body } = this;
-    let end = this.at;
+    if (body[start] === QUOTE) {
+      this.skipString(field);
+      return NaN;
+    }
+    let end = start;
     while (!endsValue(body[end])) end++;
     const value = parseValue(body.toString('latin1', this.at, end));
     if (!Number.isFinite(value)) {
@@ -176,12 +175,27 @@ export class LineParser extends TextCursor {
     this.at = end + 1;
   }
 
-  private readTime(finerDigits: number, unitMs: number): number {
-    const { body, view, time } = this;
-    if (time.length > 0 && isRepeatedAt(view, time.offset, time.length, view, this.at)) {
-      this.at += time.length - 1;
-      return time.t;
-    }
+  /** Passes over the rest of the line, if it is the same as the last that was read. */
+  private skipSameTime(): boolean {
+    const { view, at } = this;
+    const { offset, length } = this.time;
+    if (length === 0 || at + length > this.body.length) return false;
+    if (!isRepeatedAt(view, offset, length, view, at)) return false;
+    this.at = at + length - 1;
+    return true;
+  }
+
+  private readTime(finerDigits: number, unitMs: number, nowMs: number): void {
+    const { body, time } = this;
+    const offset = this.at;
+    this.skipBlanks();
+    time.t = body[this.at] === LF ? nowMs : this.readTimestamp(finerDigits, unitMs);
+    time.offset = offset;
+    time.length = this.at + 1 - offset;
+  }
+
+  private readTimestamp(finerDigits: number, unitMs: number): number {
+    const { body } = this;
     const negative = body[this.at] === MINUS;
     const start = negative ? this.at + 1 : this.at;
     let end = start;
@@ -204,10 +218,8 @@ export class LineParser extends TextCursor {
         `timestamp ${this.quoteUpTo(end)} is outside the years 1 to 9999; check the precision`,
       );
     }
-    time.offset = this.at;
-    time.length = next + 1 - this.at;
     this.at = next;
-    return (time.t = t);
+    return t;
   }
 
   private quoteUpTo(end: number): string {

@@ -47,7 +47,7 @@ export class PutLineParser extends TextCursor {
   /** Good lines are kept whatever the others hold. Telnet's other commands go to `onCommand`. */
   parse(bytes: Buffer, onCommand?: (line: string) => void): ParsedWrite {
     const body = this.begin(bytes);
-    this.names.beginRequest();
+    this.names.beginRequest(body);
     const parsed = new ParsedWrite(body.length >> 5);
     for (let line = 1; this.at < body.length; line++, this.at++) {
       try {

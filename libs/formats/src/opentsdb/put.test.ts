@@ -70,3 +70,47 @@ it('never confuses two series', () => {
     }),
   );
 });
+
+it('reads any spelling as JSON.parse does, met for the first time or again', () => {
+  const number = fc.constantFrom(
+    ...'0|-1.5|17e8|0.12345678901234567|1e999|01|1.|.5|-|+1|"2.50"|"+3"|"4,5"|"6 "|""|null'.split(
+      '|',
+    ),
+  );
+  const space = fc.constantFrom('', '', ' ', '\n');
+  const member = (name: string, value: fc.Arbitrary<string>) =>
+    fc.tuple(space, value).map(([blank, text]) => `"${name}":${blank}${text}`);
+  const usual = fc.oneof({ arbitrary: fc.constantFrom('7', '8.25', '"9"'), weight: 6 }, number);
+  const extra = fc.constantFrom('"value":5', '"val\\u0075e":6', '"id":[{"value":1}]');
+  const point = fc
+    .tuple(
+      member('metric', fc.constantFrom('"a"', '"b\\"},"')),
+      member('tags', fc.constantFrom('{}', '{"value":1}', '{"h":"]"}')),
+      member('timestamp', usual),
+      member('value', usual),
+      fc.option(extra, { freq: 2 }),
+    )
+    .chain((all) => fc.constantFrom(all, all.toReversed()))
+    .map((members) => `{${members.filter(Boolean).join()}}`);
+  const body = fc
+    .tuple(fc.array(point, { maxLength: 4 }), fc.option(fc.nat(300), { freq: 2 }))
+    .map(([points, lost]) => [...`[${points.join()}]`].filter((_, i) => i !== lost).join(''));
+  const read = (text: string) => rowsOf(parser.parse(Buffer.from(text)).parsed);
+  // With a member of its own, a point is left to JSON.parse.
+  const unusual = (point: object) => JSON.stringify({ ...point, other: 1 });
+
+  fc.assert(
+    fc.property(body, (text) => {
+      let points: object[];
+      try {
+        points = [JSON.parse(text)].flat();
+      } catch {
+        return void expect(() => read(text)).toThrow('not valid JSON');
+      }
+      const { rows, errors } = read(`[${points.map(unusual).join()}]`);
+      for (let i = 0; i < 3; i++)
+        expect(read(text)).toMatchObject({ rows, errors: { length: errors.length } });
+    }),
+    { numRuns: 600 },
+  );
+});

@@ -15,9 +15,31 @@ const [SAMPLE_VALUE, SAMPLE_TIME] = [tagOf(1, FIXED64), tagOf(2, VARINT)];
 /** The NaN that marks the end of a series. */
 const STALE = 0x7ff0000000000002n;
 
+/** As `reader.uint32`, but quicker for what fits in a byte, as tags and most lengths do. */
+function readSmall(reader: Reader): number {
+  const byte = reader.buf[reader.pos];
+  if (!(byte < 128)) return reader.uint32();
+  reader.pos++;
+  return byte;
+}
+
+/** As `reader.int64`, which makes two objects, but quicker for any time from 1970 to 9999. */
+function readTime(reader: Reader): number {
+  const { buf, pos } = reader;
+  for (let at = pos, t = 0, weight = 1; at < pos + 7; at++, weight *= 128) {
+    t += (buf[at] & 127) * weight;
+    if (buf[at] < 128) {
+      reader.pos = at + 1;
+      return t;
+    }
+  }
+  const { low, high } = reader.int64();
+  return high * 2 ** 32 + (low >>> 0);
+}
+
 /** Reads a message's length, and returns where the message ends. */
 function endOf(reader: Reader, outerEnd: number): number {
-  const end = reader.uint32() + reader.pos;
+  const end = readSmall(reader) + reader.pos;
   if (end > outerEnd) throw new RangeError('a message runs past its end');
   return end;
 }
@@ -34,7 +56,7 @@ function parseLabels(bytes: Buffer): SeriesKey {
     reader.uint32();
     const pair: [string, string] = ['', ''];
     for (const end = endOf(reader, reader.len); reader.pos < end;) {
-      const tag = reader.uint32();
+      const tag = readSmall(reader);
       if (tag === LABEL_NAME || tag === LABEL_VALUE)
         pair[tag === LABEL_NAME ? 0 : 1] = decodeName(reader.bytes() as Buffer);
       else skipField(reader, tag);
@@ -57,12 +79,12 @@ export class RemoteWriteParser {
   parse(body: Buffer): ParsedWrite {
     this.body = body;
     this.view = viewOf(body);
-    this.names.beginRequest();
+    this.names.beginRequest(body);
     const parsed = new ParsedWrite(body.length >> 6);
     const reader = protobuf.Reader.create(body);
     try {
       for (let item = 0; reader.pos < body.length;) {
-        const tag = reader.uint32();
+        const tag = readSmall(reader);
         if (tag !== TIME_SERIES) {
           skipField(reader, tag);
           continue;
@@ -101,7 +123,7 @@ export class RemoteWriteParser {
   private readSamples(reader: Reader, end: number, parsed: ParsedWrite, item: number): void {
     const series = this.readLabels(reader, end);
     while (reader.pos < end) {
-      const tag = reader.uint32();
+      const tag = readSmall(reader);
       if (tag === SAMPLE) this.readSample(reader, endOf(reader, end), parsed, series, item);
       else if (tag === LABEL) throw new RangeError('a label comes after a sample');
       else {
@@ -123,14 +145,12 @@ export class RemoteWriteParser {
     let v = 0;
     let valueAt = 0;
     while (reader.pos < end) {
-      const tag = reader.uint32();
+      const tag = readSmall(reader);
       if (tag === SAMPLE_VALUE) {
         v = this.view.getFloat64((valueAt = reader.pos), true);
         reader.pos += 8;
-      } else if (tag === SAMPLE_TIME) {
-        const { low, high } = reader.int64();
-        t = high * 2 ** 32 + (low >>> 0);
-      } else skipField(reader, tag);
+      } else if (tag === SAMPLE_TIME) t = readTime(reader);
+      else skipField(reader, tag);
     }
     if (reader.pos > end) throw new RangeError('a sample runs past its end');
     if (t < MIN_TIME || t > MAX_TIME)
