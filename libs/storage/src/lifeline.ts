@@ -9,6 +9,8 @@ export type Wake = (signal: Signal, payload: string) => void;
 
 /** Counted rather than timed, so that a pause of our own is not taken for silence. */
 const SILENT_TICKS = 8;
+/** Connecting takes a dozen turns of the event loop, so a tick that we spent computing does not count. */
+const COMPUTING_LOAD = 0.9;
 
 /**
  * A process's one connection outside the pool. It hears notifications, and asks Postgres something
@@ -36,9 +38,12 @@ export class Lifeline {
   /** With nothing to listen for, it connects only while `isBusy` says that queries are under way. */
   start(isBusy: () => boolean): void {
     let busyTicks = 0;
+    let used = performance.eventLoopUtilization();
     this.timer = setInterval(() => {
       busyTicks = isBusy() ? busyTicks + 1 : 0;
-      if (this.isUnanswered) this.countSilence();
+      const { utilization } = performance.eventLoopUtilization(used);
+      used = performance.eventLoopUtilization();
+      if (this.isUnanswered && utilization < COMPUTING_LOAD) this.countSilence();
       if (this.asking) return;
       if (this.listeners.length > 0 || busyTicks > 1 || this.isUnanswered) this.ask();
       else if (busyTicks === 0) this.hangUp();
