@@ -167,12 +167,12 @@ it('records sign-ins and changes, without their secrets', async () => {
     {
       accountId: null,
       action: 'Create an account',
-      details: '"name": "ida", "role": "admin", "password": …',
+      details: "name: 'ida', role: 'admin', password: '…'",
       madeId: id,
     },
     { ...ida, action: 'Sign in', status: 201 },
     { ...ida, request: 'POST /api/v1/connectors', status: 400 },
-    { ...ida, request: 'DELETE /api/v1/readings', details: '"metric": "gone"', status: 200 },
+    { ...ida, request: 'DELETE /api/v1/readings', details: "metric: 'gone'", status: 200 },
     { request: `DELETE /api/v1/accounts/${id}`, status: 204 },
   ]);
   const everything = JSON.stringify(await api.get('audit'));

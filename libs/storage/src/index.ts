@@ -28,7 +28,7 @@ export * from './runs/automatic.js';
 export * from './runs/runs.js';
 export * from './runs/steps.js';
 export * from './series.js';
-export type { Sql } from './sql.js';
+export { type Sql, chunks } from './sql.js';
 export * from './status.js';
 export * from './alerts/watches.js';
 export * from './source-health.js';

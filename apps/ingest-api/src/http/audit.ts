@@ -1,4 +1,5 @@
 // Records who changed what. It goes by a route's access, so a new route cannot be forgotten.
+import { inspect } from 'node:util';
 import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
 import type { Caller } from '#domain';
 import type { Logger } from '#platform';
@@ -22,11 +23,17 @@ function isAudited({ method, url, config }: RouteOptions): boolean {
 
 function detailsOf({ query, body }: FastifyRequest): string {
   const sent = { ...(query as object), ...(typeof body === 'object' && body) };
-  const fields = Object.entries(sent).map(
-    ([name, value]) =>
-      `${JSON.stringify(name)}: ${SHOWN_FIELDS.has(name) ? JSON.stringify(value) : '…'}`,
-  );
-  return fields.join(', ').slice(0, DETAILS_LENGTH).toWellFormed();
+  const fields = Object.entries(sent).map(([name, value]): [string, unknown] => [
+    name,
+    SHOWN_FIELDS.has(name) ? value : '…',
+  ]);
+  const text = inspect(Object.fromEntries(fields), {
+    depth: 4,
+    breakLength: Infinity,
+    compact: true,
+  });
+  // Without the outer braces.
+  return text.slice(2, -2).slice(0, DETAILS_LENGTH).toWellFormed();
 }
 
 export function recordRequest(

@@ -1,6 +1,8 @@
 // http://opentsdb.net/docs/build/html/user_guide/query/filters.html
+import { Script, createContext } from 'node:vm';
 import { RE2JS } from 're2js';
-import { InputError, type Tags, messageOf, quote } from '#domain';
+import { InputError, SECOND, type Series, type Tags, messageOf, quote } from '#domain';
+import { Pacer, chunks } from '#storage';
 
 export interface Filter {
   type: string;
@@ -76,7 +78,7 @@ export function tagFilter(tagk: string, text: string, groupBy: boolean): Filter 
 }
 
 /** Every filter must hold. With `explicitTags`, a series may have no tag that none of them names. */
-export function tagsTest(filters: Filter[], explicitTags: boolean): (tags: Tags) => boolean {
+function tagsTest(filters: Filter[], explicitTags: boolean): (tags: Tags) => boolean {
   const tests = filters.map(({ type, tagk, filter }) => {
     const test = FILTERS.get(type)?.[0](filter);
     if (!test)
@@ -89,6 +91,36 @@ export function tagsTest(filters: Filter[], explicitTags: boolean): (tags: Tags)
   return (tags) =>
     tests.every((test) => test(tags)) &&
     (!explicitTags || Object.keys(tags).every((name) => named.has(name)));
+}
+
+const SERIES_PER_STEP = 200;
+const CALL = new Script('work()');
+const context = createContext();
+
+/** Linear time can still be long: `(.?){1000}` a hundred times over takes seconds for each value. */
+function withinASecond<T>(work: () => T): T {
+  context.work = work;
+  try {
+    return CALL.runInContext(context, { timeout: SECOND }) as T;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new InputError(
+      `The filters take over a second to compile, or to test ${SERIES_PER_STEP} series. Simplify them.`,
+    );
+  }
+}
+
+export async function filterSeries(
+  series: Series[],
+  filters: Filter[],
+  explicitTags: boolean,
+): Promise<Series[]> {
+  const isWanted = withinASecond(() => tagsTest(filters, explicitTags));
+  const wanted: Series[] = [];
+  await new Pacer().forEach(chunks(series, SERIES_PER_STEP), (some) =>
+    wanted.push(...withinASecond(() => some.filter(({ tags }) => isWanted(tags)))),
+  );
+  return wanted;
 }
 
 /** The filters that name their values, for the store to narrow its search by. */

@@ -4,13 +4,13 @@ import { Body, Controller, Get, Header, Post, Query, Res } from '@nestjs/common'
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, QUERY_LIMITS, type Series, tagsSchema, textSchema } from '#domain';
-import { Database, Pacer, findNames } from '#storage';
+import { Database, findNames } from '#storage';
 import { Route } from '../../http/route.js';
 import { JSON_TYPE, streamOf } from '../answers.js';
 import { type Result, runPlan } from '../engine/engine.js';
 import { type Find, Queries } from '../queries.js';
 import { answerJson } from './answer.js';
-import { FILTER_HELP, literalsOf, tagsTest } from './filters.js';
+import { FILTER_HELP, literalsOf, filterSeries } from './filters.js';
 import { AGGREGATORS, filtersOf, planOf } from './plan.js';
 import {
   type Request,
@@ -167,14 +167,11 @@ export class OpenTsdbController {
   private async seriesOf(query: SubQuery, find: Find): Promise<Series[]> {
     const { metric, explicitTags } = query;
     const filters = filtersOf(query);
-    const isWanted = tagsTest(filters, explicitTags ?? false);
     const candidates = await find({ metric, tags: literalsOf(filters) });
     if (candidates.length === 0) {
       const { total } = await findNames(this.db, 'metric', { metric }, { limit: 1 });
       if (total === 0) throw new InputError(`No such name for 'metrics': '${metric}'`);
     }
-    const wanted: Series[] = [];
-    await new Pacer().forEach(candidates, (one) => isWanted(one.tags) && wanted.push(one));
-    return wanted;
+    return filterSeries(candidates, filters, explicitTags ?? false);
   }
 }
