@@ -88,7 +88,7 @@ describe('stillwell up', () => {
   it('names a server of the user that does not answer', async () => {
     const DATABASE_URL = Object.assign(new URL(server.databaseUrl), { pathname: '/absent' }).href;
     await expect(startStillwell({ env: { DATABASE_URL } })).rejects.toThrow(
-      'Cannot use DATABASE_URL: database "absent" does not exist',
+      /Cannot use DATABASE_URL \(127.0.0.1:\d+\/absent\): database "absent" does not exist/,
     );
   });
 

@@ -12,6 +12,7 @@ interface Call {
   headers?: Record<string, string>;
   /** Text and streams go as they are, and anything else as JSON. */
   body?: unknown;
+  signal?: AbortSignal;
 }
 
 function explain(status: number | undefined, body: string): string {
@@ -60,7 +61,7 @@ export class Client {
   async open(
     method: string,
     path: string,
-    { query = {}, headers, body }: Call = {},
+    { query = {}, headers, body, signal }: Call = {},
   ): Promise<IncomingMessage> {
     const { url: base, token } = this.server;
     if (!/^https?:\/\/./.test(base))
@@ -71,6 +72,7 @@ export class Client {
     }
     const request = (url.protocol === 'https:' ? https : http)(url, {
       method,
+      signal,
       headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
     });
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {

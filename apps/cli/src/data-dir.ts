@@ -16,6 +16,7 @@ export interface ServerRecord {
 }
 
 export const serverFile = (data: string): string => join(data, 'server.json');
+export const logFile = (data: string): string => join(data, 'stillwell.log');
 export const tokenFile = (data: string): string => join(data, 'token');
 
 export function defaultDataDir(): string {

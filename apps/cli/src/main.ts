@@ -15,6 +15,7 @@ import { addForecastCommands } from './commands/forecast.js';
 import { addImportCommand } from './commands/import.js';
 import { addMigrateCommands } from './commands/migrate.js';
 import { addQueueCommands } from './commands/queues.js';
+import { addOperatingCommands } from './commands/operating.js';
 import { addReadingCommands } from './commands/readings.js';
 import { addReplayCommands } from './commands/replay.js';
 import { addResidentCommands } from './commands/residents.js';
@@ -71,6 +72,7 @@ const GROUPS = {
     addSourceCommands,
   ],
   'People and access:': [addAccountCommands, addResidentCommands, addAccessCommands],
+  'Look after it:': [addOperatingCommands],
 };
 for (const [heading, adders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

@@ -1,5 +1,6 @@
 export { Background } from './background.js';
 export { Config, environmentSchema } from './config.js';
+export { eraseQueues } from './erase-queues.js';
 export { Logger } from './logger.js';
 export type { Loop } from './loop.js';
 export { Queues, QueuesDown } from './queues.js';

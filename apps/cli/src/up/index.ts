@@ -1,18 +1,21 @@
 import { once } from 'node:events';
-import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { restWhenIdle } from '#platform/light';
 import {
   defaultDataDir,
+  logFile,
   readToken,
   serverFile,
   type ServerRecord,
   tokenFile,
 } from '../data-dir.js';
 import { chooseAddress } from './address.js';
+import { createDataDir } from './data.js';
 import { lockDataDir } from './lock.js';
 import { Log } from './log.js';
 import { preparePostgres } from './postgres.js';
-import { pingPostgres, pingRedis } from './probes.js';
+import { pingPostgres, pingRedis, placeOf } from './probes.js';
 import { prepareRedis } from './redis.js';
 import { newSecret, writePrivate } from './secrets.js';
 import { service, serviceProcesses, waitUntilReady } from './services.js';
@@ -38,14 +41,11 @@ interface Context {
 const SERVERS = {
   postgres: {
     setting: 'DATABASE_URL',
-    scheme: /^postgres(ql)?:\/\//,
     prepare: preparePostgres,
     ping: pingPostgres,
   },
-  redis: { setting: 'REDIS_URL', scheme: /^rediss?:\/\//, prepare: prepareRedis, ping: pingRedis },
-};
-
-const LOG_FILE = 'stillwell.log';
+  redis: { setting: 'REDIS_URL', prepare: prepareRedis, ping: pingRedis },
+} as const;
 
 /** Runs all of Stillwell until it is asked to stop. However it returns, nothing is left running. */
 export async function up(options: UpOptions): Promise<void> {
@@ -63,22 +63,8 @@ export async function up(options: UpOptions): Promise<void> {
   }
 }
 
-function createDataDir(data: string): void {
-  try {
-    mkdirSync(data, { recursive: true, mode: 0o700 });
-    accessSync(data, constants.W_OK);
-    // Under sudo we would leave files that the directory's usual user could not replace.
-    const owner = statSync(join(data, LOG_FILE), { throwIfNoEntry: false })?.uid;
-    if (owner !== undefined && owner !== process.getuid?.()) {
-      throw new Error(`it belongs to user ${owner}`);
-    }
-  } catch (cause) {
-    throw new Error(`Cannot keep data in ${data}: ${(cause as Error).message}`, { cause });
-  }
-}
-
 async function supervise(data: string, options: UpOptions): Promise<void> {
-  const log = new Log(join(data, LOG_FILE));
+  const log = new Log(logFile(data));
   const notify = (message: string) => log.notify(message);
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -87,6 +73,7 @@ async function supervise(data: string, options: UpOptions): Promise<void> {
   const stopListening = onStopRequest(() => stopping.abort());
   try {
     await startAll({ data, log, notify, supervisor, signal }, options);
+    restWhenIdle();
     await stopped;
     notify('Stopping.');
   } catch (error) {
@@ -144,7 +131,7 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
 
 /** The URL of the user's own server, once it has answered, or else of a private one. */
 async function provideServer(name: keyof typeof SERVERS, context: Context): Promise<string> {
-  const { setting, scheme, prepare, ping } = SERVERS[name];
+  const { setting, prepare, ping } = SERVERS[name];
   const given = process.env[setting];
   if (!given) {
     const server = await prepare({ ...context, onLine: context.log.from(name) });
@@ -152,12 +139,10 @@ async function provideServer(name: keyof typeof SERVERS, context: Context): Prom
     return server.url;
   }
 
-  if (!scheme.test(given) || !URL.canParse(given)) {
-    throw new Error(`${setting} must be a ${name}:// URL.`);
-  }
+  const place = placeOf(setting, given);
   // The services would wait for an absent server, which is right later on but not for a typo.
   await ping(given).catch((cause: NodeJS.ErrnoException) => {
-    throw new Error(`Cannot use ${setting}: ${cause.message || cause.code}`, { cause });
+    throw new Error(`Cannot use ${place}: ${cause.message || cause.code}`, { cause });
   });
   return given;
 }

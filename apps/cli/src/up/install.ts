@@ -61,7 +61,7 @@ async function installWithApt(name: string, notify: Notify): Promise<string> {
 }
 
 /** One command for all that is missing, so that nobody has to come back for a second. */
-function installCommand({ postgres, redis }: { postgres?: number | 'any'; redis: boolean }) {
+export function installCommand({ postgres, redis }: { postgres?: number | 'any'; redis: boolean }) {
   const major = postgres === 'any' ? undefined : postgres;
   const command = (install: string, postgresPackage: string, redisPackage: string) =>
     [install, postgres && postgresPackage, redis && redisPackage].filter(Boolean).join(' ');

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { readServerRecord } from '../data-dir.js';
+import { readServerRecord, type ServerRecord } from '../data-dir.js';
 
 const SOCKET = 'lock';
 /** The limit on macOS. Linux allows four more. */
@@ -34,12 +34,19 @@ export async function lockDataDir(data: string): Promise<() => void> {
   };
 }
 
-async function withShortPath(directory: string, use: (path: string) => Promise<void>) {
+/** The record of the `up` that holds the directory. One that was killed leaves its record behind. */
+export async function runningServer(data: string): Promise<ServerRecord | undefined> {
+  const record = readServerRecord(data);
+  const isHeld = record && (await withShortPath(data, (path) => answers(join(path, SOCKET))));
+  return isHeld ? record : undefined;
+}
+
+async function withShortPath<T>(directory: string, use: (path: string) => Promise<T>) {
   if (Buffer.byteLength(join(directory, SOCKET)) <= LONGEST_SOCKET_PATH) return use(directory);
   const parent = mkdtempSync('/tmp/stillwell-');
   try {
     symlinkSync(directory, join(parent, 'data'));
-    await use(join(parent, 'data'));
+    return await use(join(parent, 'data'));
   } finally {
     rmSync(parent, { recursive: true });
   }

@@ -47,13 +47,21 @@ const GUARANTEES = [
 
 const PREDECESSOR_WAIT_MS = 60_000;
 
+export const loginFile = (data: string) => join(data, 'postgres.json');
+const clusterIn = (data: string) => join(data, 'postgres', 'cluster');
+
+/** The major version of Postgres that wrote the data directory, if any has. */
+export function clusterVersion(data: string): number | undefined {
+  return Number(readIfPresent(join(clusterIn(data), 'PG_VERSION'))) || undefined;
+}
+
 /** Finds Postgres and creates the cluster if it is new. The caller must own the data directory. */
 export async function preparePostgres(options: ServerOptions): Promise<Server> {
-  const cluster = join(options.data, 'postgres', 'cluster');
-  const loginFile = join(options.data, 'postgres.json');
-  const major = Number(readIfPresent(join(cluster, 'PG_VERSION'))) || undefined;
-  if (major && !existsSync(loginFile)) {
-    throw new Error(`${loginFile} is missing. It holds the password of the database beside it.`);
+  const cluster = clusterIn(options.data);
+  const file = loginFile(options.data);
+  const major = clusterVersion(options.data);
+  if (major && !existsSync(file)) {
+    throw new Error(`${file} is missing. It holds the password of the database beside it.`);
   }
 
   const programs = await requirePostgres(major, options.notify);
@@ -73,11 +81,11 @@ export async function preparePostgres(options: ServerOptions): Promise<Server> {
     });
 
   const saved: Login = major
-    ? (JSON.parse(readFileSync(loginFile, 'utf8')) as Login)
+    ? (JSON.parse(readFileSync(file, 'utf8')) as Login)
     : { port: 0, password: newSecret() };
   if (major) await endPredecessor(cluster, saved, options.signal);
   const login = { ...saved, port: await freePort(saved.port) };
-  writePrivate(loginFile, `${JSON.stringify(login)}\n`);
+  writePrivate(file, `${JSON.stringify(login)}\n`);
   if (!major) await createCluster(home, login.password, run);
 
   return { url: urlOf(login, DATABASE), start: () => start(login, run, options.signal) };

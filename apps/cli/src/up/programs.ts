@@ -11,8 +11,8 @@ export function findProgram(name: string, others: string[] = []): string | undef
   return [...pathDirectories(), ...others].map((path) => join(path, name)).find(isExecutable);
 }
 
-/** The directory of `postgres` and `initdb`: of the given major version, or of any we support. */
-export function findPostgres(major?: number): string | undefined {
+/** The directory of Postgres's programs that has this one: of the given major version, or of any we support. */
+export function findPostgres(major?: number, program = 'initdb'): string | undefined {
   const directories = [
     ...pathDirectories(),
     // Debian, Red Hat and Homebrew all keep their versioned installations off PATH.
@@ -23,12 +23,11 @@ export function findPostgres(major?: number): string | undefined {
     ),
   ];
   return directories
-    .map((directory) => join(directory, 'postgres'))
+    .map((directory) => join(directory, program))
     .filter(isExecutable)
-    .map((postgres) => dirname(realpathSync(postgres)))
-    .filter((directory) => isExecutable(join(directory, 'initdb')))
+    .map((path) => dirname(realpathSync(path)))
     .find((directory) => {
-      const found = majorVersion(join(directory, 'postgres'));
+      const found = majorVersion(join(directory, program));
       return major === undefined ? found >= OLDEST_POSTGRES : found === major;
     });
 }
@@ -67,8 +66,8 @@ function versionedBins(parent: string, pattern: RegExp): string[] {
     .map((name) => join(parent, name, 'bin'));
 }
 
-function majorVersion(postgres: string): number {
-  const { stdout } = spawnSync(postgres, ['--version'], { cwd: '/', encoding: 'utf8' });
+function majorVersion(program: string): number {
+  const { stdout } = spawnSync(program, ['--version'], { cwd: '/', encoding: 'utf8' });
   return Number(/\(PostgreSQL\) (\d+)/.exec(stdout)?.[1]);
 }
 
