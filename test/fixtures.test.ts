@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { FORMAT_VERSION } from '#storage';
+import { FORMAT_VERSION } from '#storage/light';
 import { Api } from './support/api.js';
 import { runCli } from './support/cli.js';
 import { FIXTURES, SAMPLE_SERIES, endSampleEvent } from './support/sample.js';

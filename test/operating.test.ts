@@ -12,7 +12,8 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { Database, FORMAT_VERSION } from '#storage';
+import { Database } from '#storage';
+import { FORMAT_VERSION } from '#storage/light';
 import { withPostgres, withRedis } from '../apps/cli/src/up/probes.js';
 import { findPostgres } from '../apps/cli/src/up/programs.js';
 import { Api } from './support/api.js';

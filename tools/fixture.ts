@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { FORMAT_VERSION } from '#storage';
+import { FORMAT_VERSION } from '#storage/light';
 import { Api } from '../test/support/api.js';
 import { FIXTURES, storeSample } from '../test/support/sample.js';
 import { BIN, cleanEnvironment, startStillwell } from '../test/support/stillwell.js';

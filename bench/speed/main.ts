@@ -4,6 +4,7 @@ import { runChosen, withSettings } from '../choose.js';
 import { bayes } from './bayes.js';
 import { fanout } from './fanout.js';
 import { forest } from './forest.js';
+import { idle } from './idle.js';
 import { imports } from './imports.js';
 import { agents, crowd, ingest, singles } from './ingest.js';
 import { migrate } from './migrate.js';
@@ -32,6 +33,7 @@ await runChosen(process.argv.slice(2), {
   queries,
   rank,
   fanout,
+  idle,
   bayes: withSettings(EVERY_CORE, bayes),
   forest: withSettings(EVERY_CORE, forest),
   paths: withSettings({ STILLWELL_AUTO_RANK: 'false' }, paths),

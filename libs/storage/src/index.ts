@@ -43,4 +43,3 @@ export * from './mappings.js';
 export * from './connectors.js';
 export * from './alerts/overview.js';
 export * from './sign-in-links.js';
-export { FORMAT_VERSION, formatVersionOf } from './migrations/index.js';

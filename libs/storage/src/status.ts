@@ -1,4 +1,5 @@
-import { SECOND, type ServiceName, type Status } from '#domain';
+import type { ServiceName, Status } from '#domain';
+import { SECOND } from '#domain/light';
 import type { Database } from './database.js';
 import type { Sql } from './sql.js';
 
@@ -55,7 +56,7 @@ export async function readStatus(db: Sql): Promise<Status> {
 }
 
 /** How long the oldest reading, piece of news or message has been waiting for us, not for a receiver. */
-export async function alertingLagMs(db: Sql): Promise<number> {
+export async function alertingLagMs(db: Pick<Sql, 'query'>): Promise<number> {
   const [{ lagMs }] = await db.query<{ lagMs: number }>(
     `SELECT coalesce(now_ms() - least(
        (SELECT min(l.received_at) FROM log_cursors c, LATERAL (

@@ -1,5 +1,5 @@
 import { messageOf } from '#domain/light';
-import { formatVersionOf } from '#storage';
+import { formatVersionOf } from '#storage/light';
 import { createDataDir } from '../up/data.js';
 import { lockDataDir, runningServer } from '../up/lock.js';
 import { clusterVersion, preparePostgres } from '../up/postgres.js';

@@ -2,8 +2,7 @@ import { fstatSync, openSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import { messageOf } from '#domain/light';
-import { eraseQueues } from '#platform';
-import { FORMAT_VERSION } from '#storage';
+import { FORMAT_VERSION } from '#storage/light';
 import { defaultDataDir } from '../data-dir.js';
 import type { CommonOptions } from '../options.js';
 import { fileError, printable, show } from '../output.js';
@@ -92,6 +91,7 @@ function refuseToHarm({ tables, format, connections }: Contents, place: string, 
 async function forgetJobs(data: string): Promise<void> {
   const { REDIS_URL } = process.env;
   if (REDIS_URL) {
+    const { eraseQueues } = await import('#platform');
     await eraseQueues(REDIS_URL).catch((cause: unknown) => {
       throw new Error(`cannot clear the queues at REDIS_URL: ${messageOf(cause)}`, { cause });
     });

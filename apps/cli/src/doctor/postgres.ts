@@ -1,6 +1,6 @@
 import { MINUTE, SECOND, messageOf } from '#domain/light';
-import { FORMAT_VERSION, type Sql, alertingLagMs, formatVersionOf } from '#storage';
-import { sqlOf, withPostgres } from '../up/probes.js';
+import { FORMAT_VERSION, alertingLagMs, formatVersionOf } from '#storage/light';
+import { type Queries, sqlOf, withPostgres } from '../up/probes.js';
 import { OLDEST_POSTGRES } from '../up/programs.js';
 import { type Finding, found, problem, warning } from './finding.js';
 
@@ -41,7 +41,7 @@ function fixFor(code = ''): string {
   return 'Start Postgres, or correct the host and port in DATABASE_URL.';
 }
 
-async function examine(db: Sql): Promise<Finding[]> {
+async function examine(db: Queries): Promise<Finding[]> {
   const [facts] = await db.query<Facts>(FACTS);
   const skewMs = Math.abs(facts.now - Date.now());
   const format = await formatVersionOf(db);

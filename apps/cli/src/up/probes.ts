@@ -32,7 +32,9 @@ export async function withPostgres<T>(
   }
 }
 
-export const sqlOf = (client: pg.Client): Sql => ({
+export type Queries = Pick<Sql, 'query'>;
+
+export const sqlOf = (client: pg.Client): Queries => ({
   query: async <Row>(text: string, values?: unknown[]) =>
     (await client.query(text, values)).rows as Row[],
 });

@@ -51,7 +51,7 @@ export const MIGRATIONS = Object.entries(STEPS).map(
 export const FORMAT_VERSION = MIGRATIONS.length;
 
 /** The version of a database's format, and 0 for one that Stillwell has never opened. */
-export async function formatVersionOf(db: Sql): Promise<number> {
+export async function formatVersionOf(db: Pick<Sql, 'query'>): Promise<number> {
   const [{ isOurs }] = await db.query<{ isOurs: boolean }>(
     // Any program built on TypeORM has a table of migrations.
     `SELECT to_regclass('migrations') IS NOT NULL AND to_regclass('write_log') IS NOT NULL AS "isOurs"`,
