@@ -11,8 +11,11 @@ import { migrate } from './migrate.js';
 import { paths } from './paths.js';
 import { protocols } from './protocols.js';
 import { queries } from './queries.js';
-import { rank } from './rank.js';
+import { rank, rankLarge } from './rank.js';
+import { size } from './size.js';
 
+/** No automatic run takes a core in the middle of a round. */
+const ON_REQUEST = { STILLWELL_AUTO_RANK: 'false' };
 /** For a race of analyses against a peer that takes every core. */
 const EVERY_CORE = {
   STILLWELL_MAP_WORKERS: String(Math.min(cpus().length, 12)),
@@ -30,8 +33,10 @@ await runChosen(process.argv.slice(2), {
   protocols,
   imports,
   migrate,
-  queries,
-  rank,
+  size,
+  queries: withSettings(ON_REQUEST, queries),
+  rank: withSettings(ON_REQUEST, rank),
+  'rank-large': withSettings(ON_REQUEST, rankLarge),
   fanout,
   idle,
   bayes: withSettings(EVERY_CORE, bayes),

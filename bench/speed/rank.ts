@@ -1,83 +1,122 @@
-// The paper's ranking: the top 100 of two years of one-minute readings, by one sample of 20.
-import { deepStrictEqual } from 'node:assert';
-import { DuckDBInstance } from '@duckdb/node-api';
-import { seededRandom } from '#algorithms';
-import { DAY, MINUTE, type RankRow } from '#domain';
+// The top 100 outliers of one series, from the request to the last row.
+import { deepStrictEqual, equal } from 'node:assert';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { MINUTE, type RankRow, SECOND } from '#domain';
 import type { Api } from '../api.js';
-import { ratio, report, spread, timed } from './measure.js';
+import { Duck, type Form, type Row } from './duckdb.js';
+import { type Comparison, peakMemory, printComparisons, scaled, timed } from './measure.js';
+import { runPython } from './python.js';
+import { store } from './store.js';
+import { compareWorkers } from './workers.js';
 
-const READINGS = 1_051_200;
-const WARM_UP = 5;
-const ROUNDS = 21;
+const PAPER = { on: 'value', samples: 1 } as const;
+const DEFAULT = { on: 'residual', samples: 10 } as const;
 
-/** Air temperature: a yearly and a daily cycle, weather, noise and a few spikes. */
-function temperatures(): [t: number, v: number][] {
-  const random = seededRandom('rank');
-  let weather = 0;
-  return Array.from({ length: READINGS }, (_, i) => {
-    const t = Date.UTC(2020, 0) + i * MINUTE;
-    const cycles =
-      10 * Math.sin((2 * Math.PI * t) / (365 * DAY)) + 4 * Math.sin((2 * Math.PI * t) / DAY);
-    weather = 0.9999 * weather + 0.1 * (random() - 0.5);
-    const spike = random() < 2e-5 ? 60 * (random() - 0.5) : 0;
-    return [t, Number((12 + cycles + weather + 0.2 * random() + spike).toFixed(2)) + 0];
-  });
+async function ourRanking(api: Api, { metric }: Duck, form: Form) {
+  const [ms, { rows, summary }] = await timed(() =>
+    api.run<RankRow, { blocksSkipped?: number }>({ kind: 'rank', select: { metric }, ...form }),
+  );
+  return { ms, rows: rows.map(({ t, v, score }): Row => [t, v, score]), summary };
 }
 
-/** DuckDB is handed the sample and the sampled rows' scores, so it only has to score and sort. */
-function rankingSql(sample: { t: number; v: number }[]): string {
-  const distances = sample.map(({ v }) => `abs(v - ${v}::DOUBLE)`).join(', ');
-  const own = sample.map((row) => {
-    const score = Math.min(
-      ...sample.filter((other) => other !== row).map(({ v }) => Math.abs(row.v - v)),
-    );
-    return `(${row.t}, ${row.v}::DOUBLE, '${score}'::DOUBLE)`;
-  });
-  // A sampled row scores 0 in the scan, so it can only place by its own entry.
-  return `SELECT t::DOUBLE, v, score FROM (
-      (SELECT t, v, least(${distances}) AS score FROM readings ORDER BY score DESC, t LIMIT 100)
-      UNION ALL VALUES ${own.join(', ')})
-    ORDER BY score DESC, t LIMIT 100`;
-}
-
-export async function rank(api: Api): Promise<void> {
-  console.log(`Top 100 of ${READINGS} readings: ${ROUNDS} rounds, each with another seed`);
-  const readings = temperatures();
-  const started = Date.now();
-  await api.call('/api/v1/imports?timeUnit=ms', `time,air\n${readings.join('\n')}`);
-  await api.ranked(started);
-
-  const duck = await (await DuckDBInstance.create(':memory:')).connect();
-  await duck.run('CREATE TABLE readings (t BIGINT, v DOUBLE)');
-  const appender = await duck.createAppender('readings');
-  for (const [t, v] of readings) {
-    appender.appendBigInt(BigInt(t));
-    appender.appendDouble(v);
-    appender.endRow();
-  }
-  appender.closeSync();
-
-  const [ours, theirs, residual]: number[][] = [[], [], []];
-  const request = { kind: 'rank', select: { metric: 'air' } };
-  for (let seed = -WARM_UP; seed < ROUNDS; seed++) {
-    const [ourMs, { rows, summary }] = await timed(() =>
-      api.run<RankRow, { sample: RankRow[] }>({ ...request, on: 'value', samples: 1, seed }),
-    );
-    const sql = rankingSql(summary.sample);
-    const [theirMs, expected] = await timed(async () => (await duck.runAndReadAll(sql)).getRows());
-    deepStrictEqual(
-      rows.map(({ t, v, score }) => [t, v, score]),
-      expected,
-    );
-    const [residualMs] = await timed(() => api.run({ ...request, seed }));
+/** Each round has another seed. DuckDB takes part in the first `checked`, after any `warm` ones. */
+async function race(
+  api: Api,
+  duck: Duck,
+  label: string,
+  form: Omit<Form, 'seed'>,
+  { warm, rounds, checked = rounds }: { warm: number; rounds: number; checked?: number },
+): Promise<Comparison> {
+  const [ours, theirs]: number[][] = [[], []];
+  for (let seed = -warm; seed < rounds; seed++) {
+    const { ms, rows, summary } = await ourRanking(api, duck, { ...form, seed });
     if (seed < 0) continue;
-    ours.push(ourMs);
+    if (duck.metric === 'pump') equal(summary.blocksSkipped, 0);
+    ours.push(ms);
+    if (seed >= checked) continue;
+    const sql = await duck.rankingSql({ ...form, seed });
+    const [theirMs, expected] = await timed(() => duck.rows(sql));
+    deepStrictEqual(rows, expected);
     theirs.push(theirMs);
-    residual.push(residualMs);
   }
-  duck.closeSync();
-  report("Stillwell, the paper's form, request to rows", spread(ours, 'ms'));
-  report('DuckDB, in process and in memory', spread(theirs, 'ms'));
-  report("Stillwell's time against DuckDB's", ratio(ours, theirs));
-  report('Stillwell, the default form', spread(residual, 'ms'));
+  const work = `Top 100 of ${duck.count.toLocaleString('en-US')}, ${label}`;
+  return { work, unit: 'ms', better: 'lower', ours, peer: Duck.peer, theirs };
+}
+
+/** Spark reads a Parquet file. Its first query warms up the JVM. */
+async function againstSpark(api: Api, duck: Duck, paper: Comparison): Promise<Comparison> {
+  const folder = await mkdtemp(join(tmpdir(), 'spark-'));
+  const path = join(folder, 'readings.parquet');
+  const forms = [-1, 0, 1].map((seed) => ({ ...PAPER, seed }));
+  try {
+    await duck.saveAsParquet(path);
+    const queries: string[] = [];
+    for (const form of forms) queries.push(await duck.rankingSql(form));
+    const { version = '', rounds = [] } =
+      (await runPython<{ version: string; rounds: { ms: number; rows: Row[] }[] }>(
+        'pyspark',
+        'spark-query.py',
+        [path, ...queries],
+      )) ?? {};
+    for (const [i, { rows }] of rounds.entries())
+      deepStrictEqual((await ourRanking(api, duck, forms[i])).rows, rows);
+    return { ...paper, peer: `Spark ${version}`, theirs: rounds.slice(1).map(({ ms }) => ms) };
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+async function load(api: Api, ...shape: Parameters<typeof Duck.generate>): Promise<Duck> {
+  const duck = await Duck.generate(...shape);
+  await store(api, duck.parts());
+  return duck;
+}
+
+/** The paper's size: two years of one-minute readings. */
+export async function rank(api: Api): Promise<void> {
+  console.log("Ranking at the paper's size, with one map worker. Rows are checked equal");
+  const air = await load(api, 'air', 1_051_200, MINUTE);
+  peakMemory(api.server);
+  const comparisons = [
+    await race(api, air, "the paper's form", PAPER, { warm: scaled(30), rounds: scaled(21) }),
+    await race(api, air, 'the default form', DEFAULT, { warm: 3, rounds: 5, checked: 3 }),
+  ];
+  air.close();
+  printComparisons(comparisons);
+  console.log(peakMemory(api.server));
+}
+
+export async function rankLarge(api: Api): Promise<void> {
+  console.log('Ranking a long series, with one map worker. Rows are checked equal');
+  const readings = scaled(100_000_000);
+  const pump = await load(api, 'pump', readings, SECOND);
+  peakMemory(api.server);
+  const unskipped = await race(api, pump, "the paper's form, no block skipped", PAPER, {
+    warm: 1,
+    rounds: 3,
+  });
+  pump.close();
+
+  const air = await load(api, 'air', readings, SECOND);
+  const paper = await race(api, air, "the paper's form", PAPER, {
+    warm: 5,
+    rounds: 11,
+    checked: 3,
+  });
+  const residual = await race(api, air, 'the default form', DEFAULT, {
+    warm: 0,
+    rounds: 3,
+    checked: 1,
+  });
+  const spark = await againstSpark(api, air, paper);
+  air.close();
+  printComparisons([paper, spark, unskipped, residual]);
+  console.log(peakMemory(api.server));
+
+  await compareWorkers(api, {
+    'No block skipped': { kind: 'rank', select: { metric: pump.metric }, ...PAPER },
+    'The default form': { kind: 'rank', select: { metric: air.metric } },
+  });
 }

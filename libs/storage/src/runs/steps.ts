@@ -10,7 +10,7 @@ import type { Database } from '../database.js';
 import { loadModel, saveModel } from '../models.js';
 import { rejectedOf, reviewsOf } from '../review/lookup.js';
 import { seriesByIds } from '../series.js';
-import type { Sql } from '../sql.js';
+import { type Sql, byteaArray } from '../sql.js';
 import { ACTIVE_RUN, type ActiveRun, endRun } from './runs.js';
 
 /** Work lost in a crash of Postgres is simply done again, so these commits need not wait for the disk. */
@@ -61,7 +61,7 @@ export async function openNextStage(
        SELECT r.id, r.stage, nth - 1, input FROM r, unnest($4::bytea[]) WITH ORDINALITY i(input, nth)
      )
      SELECT ${ACTIVE_RUN} FROM r WHERE ${NO_WAIT}`,
-    [run.id, run.state, run.stage, inputs.map((input) => serialize(input))],
+    [run.id, run.state, run.stage, byteaArray(inputs.map((input) => serialize(input)))],
   );
   return opened;
 }
