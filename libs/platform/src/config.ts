@@ -73,6 +73,14 @@ export const environmentSchema = z.object({
   STILLWELL_SOURCE_TAGS: commaList
     .default(DEFAULT_SOURCE_TAGS)
     .describe("Tags that name a series' source. The first present counts"),
+  STILLWELL_MAX_SERIES: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .default(2_000_000)
+    .describe(
+      'Past this many series, readings of a new one are refused. Deleted series do not count',
+    ),
   STILLWELL_AUTO_RANK: z
     .stringbool()
     .default(true)

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import {
   LIMITS,
+  SECOND,
   bytesOf,
   keyOf,
   type Selection,
@@ -12,7 +13,7 @@ import {
 import { PARTITIONS, type Placement } from './log/entries.js';
 import { Pacer } from './query/pacer.js';
 import { selected } from './query/selected.js';
-import { type Sql, chunks, rowSet } from './sql.js';
+import { type Sql, byteaArray, chunks, rowSet } from './sql.js';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest();
 
@@ -20,6 +21,10 @@ interface Known extends Placement {
   field: string | null;
   live: boolean;
 }
+
+/** A series made by another protocol belongs to the first Influx field that writes to it. */
+const isLacking = (series: Known | undefined, { field }: SeriesKey, live: boolean) =>
+  !series || (field !== undefined && !series.field) || (live && !series.live);
 
 const NEW_SERIES = rowSet('n', {
   key_hash: 'bytea',
@@ -31,14 +36,19 @@ const NEW_SERIES = rowSet('n', {
   live: 'bool',
 });
 
+/** Counting series is slow, and is done only near their limit. */
+const RECOUNT_MS = 5 * SECOND;
+
 /** Gives names their ids, creating the series that are new. */
 export class SeriesRegistry {
   private known = new Map<string, Known>();
   private size = 0;
+  private counted = { at: -Infinity, room: 0 };
 
   constructor(
     private readonly db: Sql,
     private readonly sourceTags: readonly string[],
+    private readonly maxSeries = Infinity,
   ) {}
 
   /** A refused name gets no place, and `refuse` is told why. `live` is false for an import. */
@@ -56,10 +66,7 @@ export class SeriesRegistry {
     }
     const { known } = this;
     let found = names.map(({ key }) => known.get(key));
-    // A series made by another protocol belongs to the first Influx field that writes to it.
-    const unknown = names.filter(
-      ({ field }, i) => !found[i] || (field && !found[i].field) || (live && !found[i].live),
-    );
+    const unknown = names.filter((name, i) => isLacking(found[i], name, live));
     if (unknown.length > 0) {
       const distinct = new Map<string, SeriesKey>();
       for (const name of unknown) if (!distinct.get(name.key)?.field) distinct.set(name.key, name);
@@ -69,14 +76,36 @@ export class SeriesRegistry {
     }
     return found.map((series, i) => {
       const { field, metric } = names[i];
-      if (!field || field === series?.field) return live ? (names[i].place = series) : series;
+      if (series && (!field || field === series.field))
+        return live ? (names[i].place = series) : series;
       refuse?.(
         i,
-        `field ${quote(field)} would be stored as metric ${quote(metric)}, which field ` +
-          `${quote(series?.field ?? '')} of another measurement already uses with these tags`,
+        series
+          ? `field ${quote(field!)} would be stored as metric ${quote(metric)}, which field ` +
+              `${quote(series.field ?? '')} of another measurement already uses with these tags`
+          : `it would make a new series of ${quote(metric)}, but the limit of ${this.maxSeries} is reached. ` +
+              'Delete series, or raise STILLWELL_MAX_SERIES',
       );
       return undefined;
     });
+  }
+
+  /** How many of so many new series may be made. Writers at work together can pass the limit a little. */
+  private async admit(wanted: number): Promise<number> {
+    if (wanted === 0 || this.maxSeries === Infinity) return wanted;
+    const [{ newest }] = await this.db.query<{ newest: number }>(
+      'SELECT coalesce(max(id), 0) AS newest FROM series',
+    );
+    if (newest + wanted <= this.maxSeries) return wanted;
+    if (performance.now() - this.counted.at > RECOUNT_MS) {
+      const [{ count }] = await this.db.query<{ count: number }>(
+        'SELECT (SELECT count(*) FROM series) - (SELECT count(*) FROM deleted_series) AS count',
+      );
+      this.counted = { at: performance.now(), room: Math.max(this.maxSeries - count, 0) };
+    }
+    const admitted = Math.min(wanted, this.counted.room);
+    this.counted.room -= admitted;
+    return admitted;
   }
 
   private async register(
@@ -84,40 +113,39 @@ export class SeriesRegistry {
     live: boolean,
     known: Map<string, Known>,
   ): Promise<void> {
-    const rows = names.map(({ key, metric, tags, field }) => {
+    const hashed = names.map((name) => ({ name, key_hash: sha256(name.key) }));
+    const lookUp = async (some: typeof hashed) => {
+      const rows = await this.db.query<Known & { nth: number }>(
+        `SELECT nth::int, s.* FROM unnest($1::bytea[]) WITH ORDINALITY n(key_hash, nth),
+           LATERAL (SELECT id, partition, field, live FROM series WHERE key_hash = n.key_hash OFFSET 0) s`,
+        [byteaArray(some.map(({ key_hash }) => key_hash))],
+      );
+      for (const { nth, id, partition, field, live } of rows) {
+        const { name } = some[nth - 1];
+        known.set(name.key, { id, partition, field, live });
+        this.size += bytesOf(name);
+      }
+    };
+    // Looking first spares ids, which a conflict would use up.
+    await lookUp(hashed);
+    const lacking = hashed.filter(({ name }) => isLacking(known.get(name.key), name, live));
+    let room = await this.admit(lacking.filter(({ name }) => !known.has(name.key)).length);
+    const admitted = lacking.filter(({ name }) => known.has(name.key) || room-- > 0);
+    if (admitted.length === 0) return;
+
+    const rows = admitted.map(({ name: { metric, tags, field }, key_hash }) => {
       const source = sourceOf(tags, this.sourceTags);
       const partition = sha256(source)[0] % PARTITIONS;
-      return {
-        key_hash: sha256(key),
-        partition,
-        metric,
-        tags: JSON.stringify(tags),
-        source,
-        field,
-        live,
-      };
+      return { key_hash, partition, metric, tags: JSON.stringify(tags), source, field, live };
     });
-    // The filter spares ids, which a conflict would use up. The order rules out deadlocks.
+    // The order rules out deadlocks.
     await this.db.query(
       `INSERT INTO series AS s (${NEW_SERIES.names})
-       SELECT ${NEW_SERIES.names} FROM ${NEW_SERIES.from}
-       WHERE NOT EXISTS (
-         SELECT FROM series WHERE key_hash = n.key_hash AND (field IS NOT NULL OR n.field IS NULL)
-           AND (live OR NOT n.live) OFFSET 0)
-       ORDER BY key_hash
+       SELECT ${NEW_SERIES.names} FROM ${NEW_SERIES.from} ORDER BY key_hash
        ON CONFLICT (key_hash) DO UPDATE SET field = coalesce(s.field, excluded.field), live = s.live OR excluded.live`,
       NEW_SERIES.values(rows),
     );
-    const stored = await this.db.query<Known>(
-      `SELECT s.* FROM unnest($1::bytea[]) WITH ORDINALITY n(key_hash, nth),
-         LATERAL (SELECT id, partition, field, live FROM series WHERE key_hash = n.key_hash OFFSET 0) s
-       ORDER BY nth`,
-      [rows.map((row) => row.key_hash)],
-    );
-    stored.forEach((series, i) => {
-      known.set(names[i].key, series);
-      this.size += bytesOf(names[i]);
-    });
+    await lookUp(admitted);
   }
 }
 

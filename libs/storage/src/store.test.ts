@@ -20,7 +20,7 @@ import { readLog, trimLog } from './log/reader.js';
 import { LogWriter } from './log/writer.js';
 import { readUnpacked } from './read.js';
 import { createRun, endRun } from './runs/runs.js';
-import { findSeries } from './series.js';
+import { SeriesRegistry, findSeries } from './series.js';
 import { readStatus } from './status.js';
 
 const ALL = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -319,6 +319,24 @@ it('refuses a second Influx field that would share a series', async () => {
   const places = await registry.place(names, true, (i, cause) => causes.push(`${i} ${cause}`));
   expect(places.map(Boolean)).toEqual([true, true, false]);
   expect(causes).toEqual([expect.stringMatching(/^2 field "value".*field "usage"/)]);
+});
+
+it('refuses new series past the limit, and still places those that exist', async () => {
+  const { db, write } = await openStore();
+  await write([['old', {}, 1, 1]]);
+  const causes: string[] = [];
+  const place = async (...metrics: string[]) => {
+    const names = metrics.map((metric) => seriesKey(metric, {}));
+    const registry = new SeriesRegistry(db, [], 2);
+    return (await registry.place(names, true, (_, cause) => causes.push(cause))).map(
+      (one) => one?.id,
+    );
+  };
+  expect(await place('a', 'b', 'old')).toEqual([2, undefined, 1]);
+  expect(causes).toEqual([expect.stringMatching(/"b".*limit of 2.*STILLWELL_MAX_SERIES/)]);
+  expect(await place('b', 'a')).toEqual([undefined, 2]);
+  await db.query('INSERT INTO deleted_series SELECT id, partition FROM series WHERE id = 1');
+  expect(await place('b', 'c')).toEqual([3, undefined]);
 });
 
 it('migrates once when several processes start together', async () => {

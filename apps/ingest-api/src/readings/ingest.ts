@@ -31,7 +31,11 @@ export class Ingest {
     config: Config,
     private readonly metrics: Metrics,
   ) {
-    this.series = new SeriesRegistry(db, config.env.STILLWELL_SOURCE_TAGS);
+    this.series = new SeriesRegistry(
+      db,
+      config.env.STILLWELL_SOURCE_TAGS,
+      config.env.STILLWELL_MAX_SERIES,
+    );
     this.writer = new LogWriter(db);
   }
 
