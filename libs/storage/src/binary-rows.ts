@@ -3,6 +3,7 @@
 import pg from 'pg';
 
 const READERS = {
+  bool: (row: Buffer, at: number) => row[at] === 1,
   int4: (row: Buffer, at: number) => row.readInt32BE(at),
   int8: (row: Buffer, at: number) => row.readInt32BE(at) * 2 ** 32 + row.readUInt32BE(at + 4),
   float8: (row: Buffer, at: number) => row.readDoubleBE(at),

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { type BinarySelect, binaryRows } from './binary-rows.js';
+import type { NewRows } from './copy-in.js';
 import { ENTITIES } from './entities.js';
 import { Lifeline, type Signal, type Wake } from './lifeline.js';
 import { MIGRATIONS, refuseNewerFormat } from './migrations/index.js';
@@ -92,6 +93,10 @@ export class Database implements Sql {
     return binaryRows(this.pool, select, values);
   }
 
+  insert(rows: NewRows): Promise<void> {
+    return rows.send(this.pool).catch(this.noteFailure);
+  }
+
   async transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
     try {
@@ -99,6 +104,7 @@ export class Database implements Sql {
       const result = await work({
         query: (text, values) => this.run(client, text, values),
         copy: (select, values) => binaryRows(client, select, values),
+        insert: (rows) => rows.send(client).catch(this.noteFailure),
       });
       await client.query('COMMIT');
       client.release();
@@ -129,14 +135,14 @@ export class Database implements Sql {
 
   private async run<Row>(on: pg.Pool | pg.PoolClient, text: string, values?: unknown[]) {
     if (!statementNames.has(text)) statementNames.set(text, `s${statementNames.size}`);
-    try {
-      const result = await on.query({ name: statementNames.get(text), text, values });
-      return result.rows as Row[];
-    } catch (error) {
-      if ((error as pg.DatabaseError).code === DISK_FULL) this.diskFullAt = performance.now();
-      throw error;
-    }
+    const query = on.query({ name: statementNames.get(text), text, values });
+    return (await query.catch(this.noteFailure)).rows as Row[];
   }
+
+  private readonly noteFailure = (error: unknown): never => {
+    if ((error as pg.DatabaseError).code === DISK_FULL) this.diskFullAt = performance.now();
+    throw error;
+  };
 }
 
 // SQLSTATE classes: connection, transaction rollback, resources, operator intervention, system.

@@ -1,4 +1,5 @@
 import type { BinarySelect } from './binary-rows.js';
+import type { NewRows } from './copy-in.js';
 
 /** Anything that runs statements: the database, or one transaction. */
 export interface Sql {
@@ -6,6 +7,7 @@ export interface Sql {
   query<Row = void>(text: string, values?: unknown[]): Promise<Row[]>;
   /** Quicker for long `bytea`s or many rows, but planned every time. */
   copy<Row>(select: BinarySelect<Row>, values: unknown[]): Promise<Row[]>;
+  insert(rows: NewRows): Promise<void>;
 }
 
 const BYTEA_OID = 17;

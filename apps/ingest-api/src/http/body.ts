@@ -45,18 +45,33 @@ export async function* bodyChunks(request: FastifyRequest, limit: number): Async
   if (size > limit) throw tooLarge(limit);
 }
 
+/** A body that has all arrived, as a small one has, needs no streams and no timer. */
+function arrivedBody({ raw, headers }: FastifyRequest): Buffer | undefined {
+  const length = Number(headers['content-length']);
+  if (!(length > 0 && raw.readableLength === length)) return undefined;
+  const body = raw.read() as Buffer;
+  raw.resume();
+  return body;
+}
+
 /** The body, decompressed. `onChunk` may throw to refuse the rest. */
 export async function readBody(
   request: FastifyRequest,
   limit: number,
   onChunk?: (bytes: number) => void,
 ): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of bodyChunks(request, limit)) {
-    onChunk?.(chunk.length);
-    chunks.push(chunk);
+  let body = isGzipped(request) ? undefined : arrivedBody(request);
+  if (body) {
+    if (body.length > limit) throw tooLarge(limit);
+    onChunk?.(body.length);
+  } else {
+    const chunks: Buffer[] = [];
+    for await (const chunk of bodyChunks(request, limit)) {
+      onChunk?.(chunk.length);
+      chunks.push(chunk);
+    }
+    body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
   }
-  const body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
   if (!isSnappy(request)) return body;
   const plain = unsnappy(body, limit);
   onChunk?.(plain.length);

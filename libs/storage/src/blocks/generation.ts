@@ -1,8 +1,11 @@
 import { type BlockInfo, type Readings, sliceReadings } from '#domain';
-import { type Sql, rowSet } from '../sql.js';
+import { NewRows } from '../copy-in.js';
+import type { Sql } from '../sql.js';
 import { BLOCK_KEYS, BLOCK_READINGS, KEYED_BLOCKS, encodeBlock } from './blocks.js';
 
-const NEW_BLOCKS = rowSet('n', {
+const BLOCK_COLUMNS = {
+  partition: 'int2',
+  born: 'int8',
   series_id: 'int4',
   first_t: 'int8',
   last_t: 'int8',
@@ -14,11 +17,12 @@ const NEW_BLOCKS = rowSet('n', {
   outline: 'bytea',
   times: 'bytea',
   vals: 'bytea',
-});
+} as const;
 
 /** One change to a partition's blocks, inside a transaction that holds the partition's lock. */
 export class Generation {
-  private added: (ReturnType<typeof encodeBlock> & { series_id: number })[] = [];
+  private readonly added = new NewRows('blocks', BLOCK_COLUMNS);
+  private newestAdded = -Infinity;
   private replaced: BlockInfo[] = [];
 
   private constructor(
@@ -47,7 +51,10 @@ export class Generation {
     const size = Math.ceil(count / Math.ceil(count / BLOCK_READINGS));
     for (let start = 0; start < count; start += size) {
       const block = encodeBlock(sliceReadings(readings, start, start + size));
-      this.added.push(Object.assign(block, { series_id: seriesId }));
+      this.added.add(
+        Object.assign(block, { partition: this.partition, born: this.number, series_id: seriesId }),
+      );
+      this.newestAdded = Math.max(this.newestAdded, block.last_t);
     }
   }
 
@@ -57,7 +64,6 @@ export class Generation {
 
   async flush(): Promise<void> {
     const { added, replaced } = this;
-    this.added = [];
     this.replaced = [];
     if (replaced.length > 0) {
       await this.tx.query(
@@ -66,17 +72,13 @@ export class Generation {
         [...BLOCK_KEYS.values(replaced), this.number],
       );
     }
-    if (added.length > 0) {
-      const newest = added.reduce((most, { last_t }) => Math.max(most, last_t), -Infinity);
-      await this.tx.query(
-        `WITH raised AS (
-           UPDATE generations SET newest_t = greatest(newest_t, ${NEW_BLOCKS.param(3)})
-           WHERE partition = ${NEW_BLOCKS.param(1)})
-         INSERT INTO blocks (partition, born, ${NEW_BLOCKS.names})
-         SELECT ${NEW_BLOCKS.param(1)}, ${NEW_BLOCKS.param(2)}, ${NEW_BLOCKS.names} FROM ${NEW_BLOCKS.from}`,
-        [...NEW_BLOCKS.values(added), this.partition, this.number, newest],
-      );
-    }
+    if (added.count === 0) return;
+    await this.tx.insert(added);
+    if (this.newestAdded <= this.newest) return;
+    await this.tx.query('UPDATE generations SET newest_t = $2 WHERE partition = $1', [
+      this.partition,
+      this.newestAdded,
+    ]);
   }
 }
 

@@ -10,7 +10,7 @@ import { BLOCK_INFO, loadBlocks } from './blocks.js';
 import { type FreshSpan, noteFresh } from './fresh.js';
 import { Generation } from './generation.js';
 
-export const READINGS_PER_PACK = 1_000_000;
+export const READINGS_PER_PACK = 2_500_000;
 const BLOCKS_IN_MEMORY = 200;
 
 const SPANS = rowSet('n', { id: 'int4', first: 'int8', last: 'int8' });

@@ -6,16 +6,24 @@ import { mergeSmallBlocks } from './merge.js';
 import { READINGS_PER_PACK, packOnce } from './pack.js';
 
 // A pack costs a row for each series, so the more series a partition has, the longer it gathers.
-const GATHER_MS_PER_SERIES = 20;
-const MIN_GATHER_MS = 5 * SECOND;
-const MAX_GATHER_MS = 5 * MINUTE;
+const GATHER_MS = { perSeries: 20, least: 5 * SECOND, most: 5 * MINUTE };
+const GATHER_READINGS = { perSeries: 160, least: 1_000_000, most: 0.8 * READINGS_PER_PACK };
 /** Every read of a series searches its partition's unpacked entries. */
 const MAX_ENTRIES = 10_000;
-/** Once writes have stopped, there is nothing to wait for. A large burst shows that sooner. */
+/** Once writes have stopped, there is nothing to wait for. */
 const QUIET_MS = MINUTE;
-const BURST = { quietMs: 2 * SECOND, readings: 10_000, readingsPerSeries: 16 };
+/** A flood shows its end sooner. Until then it gathers longer, for blocks that need no merging. */
+const FLOOD = {
+  readings: 10_000,
+  readingsPerSeries: 16,
+  quietMs: 2 * SECOND,
+  gatherMs: 20 * SECOND,
+};
 const PACKS_PER_MERGE = 8;
 const IDLE_BEFORE_MERGE_MS = 2 * MINUTE;
+
+const forSeries = ({ perSeries, least, most }: typeof GATHER_MS) =>
+  `least(${most}, greatest(${least}, ${perSeries} * packed_series::int8))`;
 
 interface Due {
   partition: number;
@@ -28,12 +36,11 @@ export function dueUpkeep(db: Sql, only?: number): Promise<Due[]> {
   return db.query<Due>(
     `SELECT * FROM (
        SELECT g.partition,
-         backfill OR readings >= ${READINGS_PER_PACK} OR entries >= ${MAX_ENTRIES}
-           OR now_ms() - oldest >= least(${MAX_GATHER_MS},
-             greatest(${MIN_GATHER_MS}, ${GATHER_MS_PER_SERIES} * packed_series::int8))
-           OR now_ms() - newest >= CASE
-             WHEN readings >= greatest(${BURST.readings}, ${BURST.readingsPerSeries} * packed_series)
-             THEN ${BURST.quietMs} ELSE ${QUIET_MS} END AS pack,
+         backfill OR readings >= ${forSeries(GATHER_READINGS)} OR entries >= ${MAX_ENTRIES} OR CASE
+           WHEN readings >= greatest(${FLOOD.readings}, ${FLOOD.readingsPerSeries} * packed_series::int8)
+           THEN now_ms() - newest >= ${FLOOD.quietMs}
+             OR now_ms() - oldest >= greatest(${FLOOD.gatherMs}, ${forSeries(GATHER_MS)})
+           ELSE now_ms() - newest >= ${QUIET_MS} OR now_ms() - oldest >= ${forSeries(GATHER_MS)} END AS pack,
          packs_since_merge >= ${PACKS_PER_MERGE}
            OR (packs_since_merge > 0 AND entries = 0 AND now_ms() - packed_at >= ${IDLE_BEFORE_MERGE_MS}) AS merge
        FROM generations g JOIN log_cursors c ON c.consumer = 'pack' AND c.partition = g.partition,
