@@ -15,7 +15,8 @@ const LIMIT = 25;
 const STATIONS_PER_SENDER = 3;
 const STEPS_PER_WRITE = 3;
 const PAUSE_MS = 200;
-const CADENCE_MS = 10 * SECOND;
+/** Readings start 20 hours ago. At this pace they take over an hour to reach the present. */
+const CADENCE_MS = SECOND;
 /** Telegraf's. */
 const TIMEOUT_MS = 5 * SECOND;
 /** Enough to end an alert. */

@@ -12,4 +12,5 @@ isolate='unshare --net --mount'
 if $isolate ip link set lo up 2> /dev/null; then
   DRILLS=isolated exec $isolate sh -c 'ip link set lo up && exec "$@"' sh "$@"
 fi
+echo "No namespaces can be made here, so the drills for hosts and the disk are skipped." >&2
 exec "$@"
