@@ -1,4 +1,4 @@
-import { Badge, TextInput } from '@mantine/core';
+import { Badge } from '@mantine/core';
 import { getRouteApi } from '@tanstack/react-router';
 import type { Rule } from '#domain';
 import { describeFilter } from '#domain/light';
@@ -11,6 +11,7 @@ import { Loaded } from '../../ui/loaded.js';
 import { Noted } from '../../ui/noted.js';
 import { Empty, Page, Section } from '../../ui/page.js';
 import { RowMenu, dangerous } from '../../ui/row-menu.js';
+import { SearchInput } from '../../ui/search-input.js';
 import { describeCondition } from './words.js';
 
 const route = getRouteApi('/rules');
@@ -97,19 +98,10 @@ export function RulesPage() {
         }
         flush
         actions={
-          <TextInput
-            type="search"
-            size="xs"
-            aria-label="Search rules"
-            placeholder="Search"
-            defaultValue={q}
-            onChange={({ target }) =>
-              void navigate({
-                to: '/rules',
-                search: { q: target.value || undefined },
-                replace: true,
-              })
-            }
+          <SearchInput
+            label="Search rules"
+            value={q}
+            onChange={(q) => void navigate({ to: '/rules', search: { q }, replace: true })}
           />
         }
       >
