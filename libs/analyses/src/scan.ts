@@ -1,18 +1,26 @@
 // Reading series from start to end, in bounded memory.
 import {
+  NO_READINGS,
   type Readings,
   type SeriesRange,
   type Snapshot,
   allocateReadings,
-  concatReadings,
   firstAtOrAfter,
   sliceReadings,
 } from '#domain';
-import { type SeriesIndex, type Window, indexSeries, readWindows } from './series-index.js';
+import {
+  type SeriesIndex,
+  type StoredWindow,
+  type Window,
+  fetchWindows,
+  indexSeries,
+  readWindows,
+} from './series-index.js';
 
 const READINGS_IN_MEMORY = 500_000;
 /** Few enough that the slowest step gets through them in a fraction of a second. */
 const READINGS_PER_SERIES = 32_768;
+const TURNS_PER_FETCH = 4;
 
 async function readAll(snapshot: Snapshot, windows: Window[]): Promise<Readings[]> {
   const all: Readings[] = [];
@@ -30,39 +38,90 @@ export async function readWhole(snapshot: Snapshot, ranges: SeriesRange[]): Prom
   );
 }
 
-/** Several series side by side. Each turn gives every series' readings up to one common time. */
+/** One series' place in a scan. It decodes into the same room over and over. */
+class Cursor {
+  /** Decoded, and not yet given out. */
+  waiting: Readings = NO_READINGS;
+  readonly fetched: StoredWindow[] = [];
+  private readonly room: Readings;
+  /** The position up to which windows have been asked for. */
+  private asked = 0;
+
+  constructor(
+    private readonly index: SeriesIndex,
+    private readonly size: number,
+  ) {
+    this.room = allocateReadings(Math.min(index.count, Math.ceil(1.5 * size)));
+  }
+
+  get hasMore(): boolean {
+    return this.fetched.length > 0 || this.asked < this.index.count;
+  }
+
+  get isLow(): boolean {
+    return this.hasMore && this.waiting.t.length < this.size / 2;
+  }
+
+  /** The windows that would bring `fetched` up to its full length. */
+  *nextWindows(): Generator<Window & { cursor: Cursor }> {
+    const { index, size } = this;
+    for (
+      let held = this.fetched.length;
+      held < TURNS_PER_FETCH && this.asked < index.count;
+      held++
+    ) {
+      const start = this.asked;
+      this.asked = Math.min(start + size, index.count);
+      yield { index, start, end: this.asked, cursor: this };
+    }
+  }
+
+  refill(): void {
+    const [{ room, waiting }, next] = [this, this.fetched.shift()!];
+    const kept = waiting.t.length;
+    room.t.set(waiting.t);
+    room.v.set(waiting.v);
+    const { length } = next.column('t', room.t.subarray(kept));
+    next.column('v', room.v.subarray(kept));
+    this.waiting = sliceReadings(room, 0, kept + length);
+  }
+
+  takeBefore(t: number): Readings {
+    const { waiting } = this;
+    const end = firstAtOrAfter(waiting.t, t);
+    this.waiting = sliceReadings(waiting, end);
+    return sliceReadings(waiting, 0, end);
+  }
+}
+
+/**
+ * Several series side by side. Each turn gives every series' readings up to one common time, in
+ * arrays that the next turn overwrites.
+ */
 export async function* scanTogether(
   snapshot: Snapshot,
   indexes: SeriesIndex[],
   perSeries = READINGS_PER_SERIES,
 ): AsyncGenerator<Readings[]> {
   const size = Math.min(Math.ceil(READINGS_IN_MEMORY / indexes.length), perSeries);
-  const cursors = indexes.map((index) => ({ index, loaded: 0, waiting: allocateReadings(0) }));
+  const cursors = indexes.map((index) => new Cursor(index, size));
   for (;;) {
-    const low = cursors.filter(
-      ({ index, loaded, waiting }) => loaded < index.count && waiting.t.length < size / 2,
-    );
-    const windows = low.map(({ index, loaded }) => ({
-      index,
-      start: loaded,
-      end: Math.min(loaded + size, index.count),
-    }));
-    (await readAll(snapshot, windows)).forEach((readings, i) => {
-      low[i].waiting = concatReadings([low[i].waiting, readings]);
-      low[i].loaded = windows[i].end;
-    });
+    const low = cursors.filter(({ isLow }) => isLow);
+    if (low.some(({ fetched }) => fetched.length === 0)) {
+      const windows = cursors.flatMap((cursor) => [...cursor.nextWindows()]);
+      for await (const page of fetchWindows(snapshot, windows))
+        for (const [{ cursor }, stored] of page) cursor.fetched.push(stored);
+    } else {
+      // Reads nothing, but notices a cancellation, and lets the worker renew its locks.
+      await snapshot.loadBlocks([]);
+    }
+    for (const cursor of low) cursor.refill();
     if (cursors.every(({ waiting }) => waiting.t.length === 0)) return;
 
     const until = cursors.reduce(
-      (t, { index, loaded, waiting }) =>
-        loaded < index.count ? Math.min(t, waiting.t.at(-1)! + 1) : t,
+      (t, { hasMore, waiting }) => (hasMore ? Math.min(t, waiting.t.at(-1)! + 1) : t),
       Infinity,
     );
-    yield cursors.map((cursor) => {
-      const { waiting } = cursor;
-      const end = firstAtOrAfter(waiting.t, until);
-      cursor.waiting = sliceReadings(waiting, end);
-      return sliceReadings(waiting, 0, end);
-    });
+    yield cursors.map((cursor) => cursor.takeBefore(until));
   }
 }

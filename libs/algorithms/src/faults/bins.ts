@@ -1,15 +1,17 @@
-// Columns as bytes, which trees grow on several times faster than on floats.
+// Values as bytes, which trees grow on several times faster than on floats.
 import type { Examples } from './examples.js';
 
 const EDGES = 255;
 const SAMPLED = 2048;
+const ROWS_IN_CACHE = 1024;
 
-export interface BinnedColumn {
-  /** Rising. A value's bin is the number of edges below it. */
-  edges: Float64Array;
+export interface Binned {
+  /** For each feature, rising. A value's bin is the number of edges below it. */
+  edges: Float64Array[];
+  /** Row after row. Most of a tree's nodes have few rows, which then stay in the cache. */
   bins: Uint8Array;
-  /** Stands in for a missing value. */
-  usual: number;
+  /** For each feature, what stands in for a missing value. */
+  usual: Float64Array;
 }
 
 export function binOf(edges: Float64Array, value: number): number {
@@ -29,7 +31,8 @@ function sortedSample(column: ArrayLike<number>, rows: Int32Array): Float64Array
 
 /** Half of the edges follow the values' ranks. The rest are evenly spaced, to reach into gaps and tails. */
 function edgesOf(column: ArrayLike<number>, sorted: Float64Array): Float64Array {
-  let [low, high] = [Infinity, -Infinity];
+  let low = Infinity;
+  let high = -Infinity;
   for (let i = 0; i < column.length; i++) {
     if (column[i] < low) low = column[i];
     if (column[i] > high) high = column[i];
@@ -47,23 +50,29 @@ function edgesOf(column: ArrayLike<number>, sorted: Float64Array): Float64Array 
 }
 
 /** A missing value is taken to be the median of the `ordinary` rows. */
-export function binColumns({ columns, labels }: Examples, ordinary: Int32Array): BinnedColumn[] {
+export function binExamples({ columns, labels }: Examples, ordinary: Int32Array): Binned {
   const all = Int32Array.from(labels.keys());
-  return columns.map((column) => {
-    const edges = edgesOf(column, sortedSample(column, all));
+  const edges = columns.map((column) => edgesOf(column, sortedSample(column, all)));
+  const usual = Float64Array.from(columns, (column) => {
     const typical = sortedSample(column, ordinary.length > 0 ? ordinary : all);
-    const usual = typical[typical.length >> 1] ?? 0;
-    const bins = new Uint8Array(column.length);
-    for (let i = 0; i < bins.length; i++)
-      bins[i] = binOf(edges, Number.isNaN(column[i]) ? usual : column[i]);
-    return { edges, bins, usual };
+    return typical[typical.length >> 1] ?? 0;
   });
+  const bins = new Uint8Array(labels.length * columns.length);
+  for (let start = 0; start < labels.length; start += ROWS_IN_CACHE) {
+    const end = Math.min(start + ROWS_IN_CACHE, labels.length);
+    columns.forEach((column, f) => {
+      const [own, missing, width] = [edges[f], usual[f], columns.length];
+      for (let row = start; row < end; row++)
+        bins[row * width + f] = binOf(own, Number.isNaN(column[row]) ? missing : column[row]);
+    });
+  }
+  return { edges, bins, usual };
 }
 
 /** A row that every tree sends the same way as the one that was binned. */
-export function readBinnedRow(columns: BinnedColumn[], at: number, row: Float64Array): void {
-  for (let f = 0; f < columns.length; f++) {
-    const bin = columns[f].bins[at];
-    row[f] = bin < EDGES ? columns[f].edges[bin] : Infinity;
+export function readBinnedRow({ edges, bins }: Binned, at: number, row: Float64Array): void {
+  for (let f = 0; f < row.length; f++) {
+    const bin = bins[at * row.length + f];
+    row[f] = bin < EDGES ? edges[f][bin] : Infinity;
   }
 }

@@ -82,20 +82,29 @@ function prune(examples: Examples, { counts, split }: C45Node, cases: Cases): C4
   return asRaised <= asKept + 0.1 ? prune(examples, raised, cases) : kept;
 }
 
+/** NaN sorts last. */
+function greatestUpTo(sorted: Float64Array, limit: number): number {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low - 1];
+}
+
 export function growC45(examples: Examples, rows: Int32Array): C45Node {
   const ranks = examples.columns.map(ranksOf);
+  const sorted = examples.columns.map((column) =>
+    Float64Array.from(rows, (row) => column[row]).sort(),
+  );
   const grow = (cases: Cases, depth: number): C45Node => {
     const counts = classWeights(examples, cases);
     const test = errorsOf(counts) > 1e-6 && depth < MAX_DEPTH && chooseTest(examples, cases, ranks);
     if (!test) return { counts };
-    if (test.threshold !== undefined) {
-      // The tree names only values that occur in the training rows.
-      const [column, middle] = [examples.columns[test.feature], test.threshold];
-      test.threshold = rows.reduce(
-        (best, row) => (column[row] <= middle ? Math.max(best, column[row]) : best),
-        -Infinity,
-      );
-    }
+    // The tree names only values that occur in the training rows.
+    if (test.threshold !== undefined)
+      test.threshold = greatestUpTo(sorted[test.feature], test.threshold);
     const branches = divide(examples, cases, test).map((part) => grow(part, depth + 1));
     const node = { counts, split: { ...test, branches } };
     return overLeaves(node, errorsOf) < errorsOf(counts) - 1e-3 ? node : { counts };

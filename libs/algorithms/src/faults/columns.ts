@@ -3,11 +3,8 @@ import { bayesWinners } from './bayes.js';
 import {
   type ClassifierState,
   type FaultModel,
-  type Prediction,
   type TrainedModel,
   type TrainedState,
-  classifyNext,
-  createClassifier,
   isFault,
   rounded,
 } from './classifier.js';
@@ -23,8 +20,6 @@ export interface ColumnPredictions {
   /** Rows with each label. */
   counts: [label: string, rows: number][];
   forEachFault(visit: (at: number, label: string, confidence: number) => void): void;
-  /** One row's whole prediction, which is worked out when asked for. */
-  at(at: number): Prediction;
 }
 
 /** As `classifyNext` for rows that have every metric, by a model that `takesColumns`. */
@@ -38,14 +33,11 @@ export function classifyColumns(
   const isWanted = classes.map((label) => isFault(model, label));
   const { counts, wanted } = bayesWinners(learned.bayes, columns, isWanted);
   observeColumns((state as TrainedState).features, t, columns);
-  const scratch = createClassifier(model);
-  const valuesAt = (at: number) => columns.map((column) => column[at]);
   return {
     counts: classes.map((label, c) => [label, counts[c]]),
     forEachFault(visit) {
       const { rows, labels, shares } = wanted;
       for (let i = 0; i < rows.length; i++) visit(rows[i], classes[labels[i]], rounded(shares[i]));
     },
-    at: (at) => classifyNext(model, scratch, t[at], valuesAt(at)),
   };
 }

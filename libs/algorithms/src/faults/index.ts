@@ -6,7 +6,7 @@ export {
   fitBayes,
   mergeCounts,
 } from './bayes.js';
-export { type BinnedColumn, binColumns, readBinnedRow } from './bins.js';
+export { type Binned, binExamples, readBinnedRow } from './bins.js';
 export { describeC45, growC45 } from './c45.js';
 export * from './classifier.js';
 export { type ColumnPredictions, classifyColumns, takesColumns } from './columns.js';
@@ -24,7 +24,8 @@ export {
   observeColumns,
   windowsOf,
 } from './features.js';
-export { type Forest, growTree } from './forest.js';
+export type { Forest } from './forest.js';
+export { growTree } from './grower.js';
 export { type Learned, sharesFor } from './learned.js';
 export { LEAST_NORMAL_ROWS, type NormalCheck, fitNormalCheck } from './novelty.js';
 export { featureChances } from './relevance.js';

@@ -2,11 +2,12 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { seededRandom } from '../random.js';
 import { bayesShares, countRow, createCounts, fitBayes, mergeCounts } from './bayes.js';
-import { binColumns, readBinnedRow } from './bins.js';
+import { binExamples, readBinnedRow } from './bins.js';
 import { c45Shares, growC45 } from './c45.js';
 import { chooseDecision } from './decision.js';
 import { argMax, rowsWhere } from './examples.js';
-import { forestShares, growTree } from './forest.js';
+import { forestShares } from './forest.js';
+import { growTree } from './grower.js';
 import { featureChances } from './relevance.js';
 import { createTrail, extendTrail, meanOf, spreadOf } from './trail.js';
 
@@ -56,10 +57,10 @@ it('gives shares that sum to 1, whatever is constant or missing', () => {
 it('sends a binned row down a tree as it does the row itself', () => {
   fc.assert(
     fc.property(labelled, (rows) => {
-      const binned = binColumns(examplesOf(rows), new Int32Array(0));
+      const binned = binExamples(examplesOf(rows), new Int32Array(0));
       const byClass = [0, 1, 2].map((c) => rowsWhere(rows.length, (row) => rows[row][2] === c));
       const trees = [growTree(binned, byClass, 0.5, seededRandom('a'))];
-      const forest = { trees, classes: 3, usual: Float64Array.from(binned, (one) => one.usual) };
+      const forest = { trees, classes: 3, usual: binned.usual };
       rows.forEach(([x, y], at) => {
         const row = new Float64Array(2);
         readBinnedRow(binned, at, row);
@@ -76,7 +77,7 @@ it('favours a metric that steps with the classes over one that drifts through th
   const columns = [(i) => labels[i] + (i % 3) / 10, (i) => i, () => 7].map((at) =>
     Float64Array.from(labels.keys(), at),
   );
-  const binned = binColumns({ columns, labels, levels: [0, 0, 0], classes: 3 }, new Int32Array(0));
+  const binned = binExamples({ columns, labels, levels: [0, 0, 0], classes: 3 }, new Int32Array(0));
   const byClass = [0, 1, 2].map((c) => rowsWhere(200, (row) => labels[row] === c));
   expect(featureChances(binned, byClass)).toEqual([1, 0.02, 0.02]);
 });

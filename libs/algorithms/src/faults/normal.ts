@@ -70,9 +70,12 @@ function fitShape(all: Float32Array[]): Shape {
   };
 }
 
-/** In standard deviations. A value counts from its normal mean or its own long mean, whichever is nearer. */
-export function deviationsOf({ means, spreads }: Shape, signs: ArrayLike<number>): Float64Array {
-  const deviations = new Float64Array(means.length);
+/** Fills in `deviations`, in standard ones. A value counts from its normal mean or its own long mean, whichever is nearer. */
+export function deviationsOf(
+  { means, spreads }: Shape,
+  signs: ArrayLike<number>,
+  deviations: Float64Array,
+): Float64Array {
   for (let d = 0; d < means.length; d++) {
     const deviation = (signs[signOf(d)] - means[d]) / spreads[d] || 0;
     const moved = d & 1 ? 0 : (signs[signOf(d) + 2] - means[d]) / spreads[d] || 0;
@@ -103,19 +106,18 @@ export function distanceOf(profile: NormalProfile, deviations: Float64Array): nu
   return (rawDistance(profile, deviations) - profile.median) / profile.unit;
 }
 
-/** Each dimension's deviation, as a share of what is unheard of. */
+/** Turns each dimension's deviation, in place, into a share of what is unheard of. */
 export function excessesOf(
   { bounds, shiftBounds }: NormalProfile,
   deviations: Float64Array,
   signs: ArrayLike<number>,
 ): Float64Array {
-  const excesses = new Float64Array(deviations.length);
   for (let d = 0; d < deviations.length; d++) {
     const excess = deviations[d] / bounds[d];
     const shift = shiftBounds && !(d & 1) ? signs[signOf(d) + 3] / shiftBounds[d >> 1] : 0;
-    excesses[d] = Math.abs(shift) > Math.abs(excess) ? shift : excess;
+    deviations[d] = Math.abs(shift) > Math.abs(excess) ? shift : excess;
   }
-  return excesses;
+  return deviations;
 }
 
 /** The largest share of its bound that a value is from its normal mean, with no drift forgiven. */
@@ -155,11 +157,12 @@ export function fitNormal(rows: Float32Array[]): { profile: NormalProfile; heldO
   const shape = fitShape(rows);
   const raw = new Float64Array(rows.length);
   const bounds = new Float64Array(shape.means.length);
+  const deviations = new Float64Array(bounds.length);
   for (let part = 0; part < PARTS; part++) {
     const [start, end] = [part, part + 1].map((n) => Math.floor((n * rows.length) / PARTS));
     const others = fitShape([...rows.slice(0, start), ...rows.slice(end)]);
     for (let i = start; i < end; i++) {
-      const deviations = deviationsOf(others, rows[i]);
+      deviationsOf(others, rows[i], deviations);
       raw[i] = rawDistance(others, deviations);
       for (let d = 0; d < bounds.length; d++) {
         const size = (Math.abs(deviations[d]) * others.spreads[d]) / shape.spreads[d];

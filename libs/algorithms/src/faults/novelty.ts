@@ -73,6 +73,7 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
 
   const [rowsOf, blatant] = [new Float64Array(classes), new Float64Array(classes)];
   const seen = Array.from(rowsOf, () => new Float64Array(metrics * (RESTLESS + 1)));
+  const deviations = new Float64Array(2 * metrics);
   let start = 0;
   for (const { source, rows } of sources) {
     const own = rowsWhere(rows, (i) => labels[start + i] === 0).map((i) => start + i);
@@ -80,7 +81,7 @@ export function fitNormalCheck({ signs, labels, classes, sources }: SignedRows) 
     const profile = check.own.get(source) ?? check.shared;
     for (const end = start + rows; start < end; start++) {
       if (labels[start] === 0) continue;
-      const deviations = deviationsOf(profile, signs[start]);
+      deviationsOf(profile, signs[start], deviations);
       distances[start] = distanceOf(profile, deviations);
       const excesses = excessesOf(profile, deviations, signs[start]);
       rowsOf[labels[start]]++;
@@ -115,18 +116,18 @@ export function createNovelty(metrics: number): Novelty {
     distances: new Float64Array(LASTING_ROWS),
     rows: 0,
     offFor: new Int32Array(metrics),
-    excesses: new Float64Array(0),
+    excesses: new Float64Array(2 * metrics),
   };
 }
 
 /** Takes in the next row, and returns its distance. */
 export function measure(profile: NormalProfile, state: Novelty, signs: Float64Array): number {
   const { offFor, distances } = state;
-  const deviations = deviationsOf(profile, signs);
-  state.excesses = excessesOf(profile, deviations, signs);
+  const distance = distanceOf(profile, deviationsOf(profile, signs, state.excesses));
+  excessesOf(profile, state.excesses, signs);
   for (let m = 0; m < offFor.length; m++)
     offFor[m] = wayOff(state.excesses, m, 1) ? offFor[m] + 1 : 0;
-  return (distances[state.rows++ % LASTING_ROWS] = distanceOf(profile, deviations));
+  return (distances[state.rows++ % LASTING_ROWS] = distance);
 }
 
 /** A known fault accounts for the latest row's distance, which must not make what follows look new. */

@@ -1,7 +1,7 @@
 // Fitting, for series and tables alike. Each job leaves one fold out, and then votes on that fold.
 import {
   type BayesCounts,
-  type BinnedColumn,
+  type Binned,
   type Examples,
   type FeatureSet,
   LEAST_NORMAL_ROWS,
@@ -10,7 +10,7 @@ import {
   type NormalCheck,
   type TrainedModel,
   UNKNOWN,
-  binColumns,
+  binExamples,
   featureChances,
   fitBayes,
   growC45,
@@ -55,7 +55,7 @@ export interface Prepared {
   schema: Schema;
   /** A sample of the labelled rows. For the ensemble, `binned` stands in for its columns. */
   examples: Examples;
-  binned?: BinnedColumn[];
+  binned?: Binned;
   folds: Uint8Array;
   /** How many labelled rows each class has, sampled or not. */
   rows: number[];
@@ -100,7 +100,7 @@ export function prepare({ method }: Training, prepared: Prepared): Prepared {
   }
   if (method !== 'ensemble') return prepared;
   const isHealthy = (row: number) => schema.classes[examples.labels[row]] === NORMAL;
-  const binned = binColumns(examples, rowsWhere(folds.length, isHealthy));
+  const binned = binExamples(examples, rowsWhere(folds.length, isHealthy));
   return { ...prepared, binned, examples: { ...examples, columns: [] } };
 }
 
@@ -129,12 +129,12 @@ export function fitShards({ method, shards }: Training, preparedIn: number): Fit
 }
 
 function learn({ method, seed }: Training, prepared: Prepared, { fold, nth }: Job): Learned {
-  const { schema, examples, binned = [], folds, counts } = prepared;
+  const { schema, examples, binned, folds, counts } = prepared;
   const { labels, classes } = examples;
   if (method === 'naive-bayes')
     return { method, bayes: fitBayes(mergeCounts(counts.filter((_, other) => other !== fold))) };
   const rows = rowsWhere(labels.length, (row) => folds[row] !== fold);
-  if (method === 'c45') return { method, tree: growC45(examples, rows) };
+  if (!binned) return { method: 'c45', tree: growC45(examples, rows) };
 
   const byClass = schema.classes.map((_, c) => rows.filter((row) => labels[row] === c));
   const random = seededRandom(`${seed} ${nth}`);
@@ -143,7 +143,7 @@ function learn({ method, seed }: Training, prepared: Prepared, { fold, nth }: Jo
   const trees = Array.from({ length: classes > 1 ? TREES_PER_JOB : 1 }, () =>
     growTree(binned, byClass, schema.select ? EVENNESS : 0, random, chances),
   );
-  return { method, forest: { trees, classes, usual: Float64Array.from(binned, (c) => c.usual) } };
+  return { method: 'ensemble', forest: { trees, classes, usual: binned.usual } };
 }
 
 export interface Fitted {

@@ -35,6 +35,16 @@ export const gather: Stage<TrainRequest, Gathering, Schema> = {
   ],
 };
 
+function joined(arrays: Uint8Array[]): Uint8Array {
+  const all = new Uint8Array(total(arrays, ({ length }) => length));
+  let at = 0;
+  for (const one of arrays) {
+    all.set(one, at);
+    at += one.length;
+  }
+  return all;
+}
+
 function columnsOf(schema: Schema, parts: Gathered[], width: number) {
   const rows = total(parts, ({ labels }) => labels.length);
   const columns = Array.from({ length: width }, () => new (arrayFor(schema))(rows));
@@ -64,11 +74,11 @@ export const assemble: Stage<TrainRequest, Assembly> = {
 
     const classes = schema.classes.length;
     const levels = featureLevels(schema.features, schema.metrics.length);
-    const labels = Uint8Array.from(parts.flatMap((part) => [...part.labels]));
+    const labels = joined(parts.map((part) => part.labels));
     const prepared: Prepared = prepare(request, {
       schema,
       examples: { columns: columnsOf(schema, parts, levels.length), levels, labels, classes },
-      folds: Uint8Array.from(parts.flatMap((part) => [...part.folds])),
+      folds: joined(parts.map((part) => part.folds)),
       rows: schema.classes.map((_, c) => total(parts, ({ rows }) => rows[c])),
       counts: parts[0].counts.map((_, fold) =>
         mergeCounts(parts.map(({ counts }) => counts[fold])),

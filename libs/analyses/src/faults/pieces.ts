@@ -11,7 +11,7 @@ import {
 } from '#domain';
 import { evenSpans, total } from '../analysis.js';
 import { scanTogether } from '../scan.js';
-import { type SeriesIndex, indexSeries, readWindows } from '../series-index.js';
+import { type SeriesIndex, fetchWindows, indexSeries } from '../series-index.js';
 
 const SERIES_PER_LOOKUP = 1000;
 
@@ -66,8 +66,8 @@ export const longest = (indexes: SeriesIndex[]) =>
 export async function timesAt(snapshot: Snapshot, index: SeriesIndex, positions: number[]) {
   const windows = positions.map((start) => ({ index, start, end: start + 1 }));
   const times: number[] = [];
-  for await (const page of readWindows(snapshot, windows))
-    for (const [, { t }] of page) times.push(t[0]);
+  for await (const page of fetchWindows(snapshot, windows))
+    for (const [, stored] of page) times.push(stored.column('t')[0]);
   return times;
 }
 
@@ -81,8 +81,14 @@ export async function positionsAt(snapshot: Snapshot, index: SeriesIndex, times:
     return { index, time, start: clamp(block.start), end: clamp(block.start + block.count) };
   });
   const positions: number[] = [];
-  for await (const page of readWindows(snapshot, windows))
-    for (const [{ time, start }, { t }] of page) positions.push(start + firstAtOrAfter(t, time));
+  let room: Float64Array | undefined;
+  for await (const page of fetchWindows(snapshot, windows)) {
+    for (const [{ time, start }, stored] of page) {
+      const t = stored.column('t', room);
+      if (t.length > (room?.length ?? 0)) room = t;
+      positions.push(start + firstAtOrAfter(t, time));
+    }
+  }
   return positions;
 }
 
@@ -132,13 +138,13 @@ interface ReplayOptions {
   visitAligned?: (t: Float64Array, columns: Float64Array[]) => void;
 }
 
-function isAligned([first, ...others]: Readings[]): boolean {
-  return others.every(({ t }) => {
-    let same = 0;
-    while (same < t.length && t[same] === first.t[same]) same++;
-    return same === t.length && same === first.t.length;
-  });
+function isSame(a: Float64Array, b: Float64Array): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
 }
+
+const isAligned = ([first, ...others]: Readings[]) => others.every(({ t }) => isSame(t, first.t));
 
 /** Visits each timestamp that any of a piece's series has, history included, in order. */
 export async function replay(

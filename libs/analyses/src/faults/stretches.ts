@@ -4,6 +4,8 @@ import {
   type FaultModel,
   type Prediction,
   UNKNOWN,
+  classifyNext,
+  createClassifier,
   isFault,
 } from '#algorithms';
 import { FINDINGS_PER_RUN, type Finding, type Series } from '#domain';
@@ -20,11 +22,14 @@ interface Peak extends Prediction {
   series: Series;
 }
 
-/** Most stretches are dropped, so their peaks are explained only at the end. */
-interface LatePeak {
+/** A row that was judged in bulk. Most stretches are dropped, so it is explained only at the end. */
+interface BarePeak {
+  t: number;
   confidence: number;
-  explain(): Peak;
+  values: number[];
 }
+
+const NO_PEAK: BarePeak = { t: NaN, confidence: -1, values: [] };
 
 export interface Stretch<P = Peak> {
   source: string;
@@ -41,8 +46,8 @@ type AnyStretch = Stretch<{ confidence: number }>;
 
 /** Collects one piece's stretches. */
 export class Stretches {
-  private readonly found: Stretch<LatePeak>[] = [];
-  private readonly open = new Map<string, { stretch: Stretch<LatePeak>; row: number }>();
+  private readonly found: Stretch<Peak | BarePeak>[] = [];
+  private readonly open = new Map<string, { stretch: Stretch<Peak | BarePeak>; row: number }>();
   private readonly latest: Float64Array;
   private rows = 0;
   private first = NaN;
@@ -63,8 +68,9 @@ export class Stretches {
 
     const peak = this.peakOf(t, prediction, this.latest);
     // A host's state that comes from one of its machines is that machine's finding.
-    if (peak.series.source === this.subject.source)
-      this.extend(row, t, peak.label, { confidence: peak.confidence, explain: () => peak });
+    if (peak.series.source !== this.subject.source) return;
+    const stretch = this.extend(row, t, peak.label);
+    if (peak.confidence > stretch.peak.confidence) stretch.peak = peak;
   }
 
   /** The same as adding each row. */
@@ -73,8 +79,9 @@ export class Stretches {
     const valuesAt = (at: number) => columns.map((column) => column[at]);
     this.latest.set(valuesAt(t.length - 1));
     predictions.forEachFault((at, label, confidence) => {
-      const explain = () => this.peakOf(t[at], predictions.at(at), valuesAt(at));
-      this.extend(start + at, t[at], label, { confidence, explain });
+      const stretch = this.extend(start + at, t[at], label);
+      if (confidence > stretch.peak.confidence)
+        stretch.peak = { t: t[at], confidence, values: valuesAt(at) };
     });
   }
 
@@ -82,7 +89,13 @@ export class Stretches {
   notable(): Stretch[] {
     const gapMs = Math.round((GAP_ROWS * (this.last - this.first)) / Math.max(this.rows - 1, 1));
     for (const stretch of this.found) stretch.gapMs = gapMs;
-    return notableOf(this.found).map((one) => ({ ...one, peak: one.peak.explain() }));
+    const state = createClassifier(this.model);
+    const explain = ({ t, values }: BarePeak) =>
+      this.peakOf(t, classifyNext(this.model, state, t, values), values);
+    return notableOf(this.found).map(({ peak, ...rest }) => ({
+      peak: 'values' in peak ? explain(peak) : peak,
+      ...rest,
+    }));
   }
 
   /** Counts rows, and returns the number of the first. */
@@ -99,19 +112,22 @@ export class Stretches {
     return { t, v: values[slot], series: series[slot]!, ...prediction };
   }
 
-  private extend(row: number, t: number, label: string, peak: LatePeak): void {
-    const open = this.open.get(label);
+  /** Adds a row to its fault's open stretch, or to a new one. */
+  private extend(row: number, t: number, label: string): Stretch<Peak | BarePeak> {
+    let open = this.open.get(label);
     if (!open || row - open.row > GAP_ROWS) {
       const { source } = this.subject;
-      const stretch = { source, label, from: t, last: t, rows: 1, gapMs: 0, peak };
-      this.found.push(stretch);
-      this.open.set(label, { stretch, row });
-      return;
+      open = {
+        stretch: { source, label, from: t, last: t, rows: 0, gapMs: 0, peak: NO_PEAK },
+        row,
+      };
+      this.found.push(open.stretch);
+      this.open.set(label, open);
     }
     open.row = row;
     open.stretch.last = t;
     open.stretch.rows++;
-    if (peak.confidence > open.stretch.peak.confidence) open.stretch.peak = peak;
+    return open.stretch;
   }
 }
 
