@@ -1,10 +1,12 @@
 # docker compose up -d
-# docker compose exec ingest-api cat /secrets/token
+# docker compose logs ingest-api | grep 'Sign in'
 # docker compose exec ingest-api stillwell demo
 
 x-server: &server
   restart: unless-stopped
   stop_grace_period: 30s
+  cap_drop: [ALL]
+  security_opt: ['no-new-privileges:true']
   logging:
     driver: local
 
@@ -12,16 +14,18 @@ x-service: &service
   <<: *server
   build: .
   init: true
-  cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
   volumes:
     - secrets:/secrets:ro
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
-  # Set these in the shell or in a .env file. docs/operating.md describes them.
+  # A service rewrites this file every few seconds, for as long as it reaches Postgres.
+  healthcheck:
+    test: find /tmp/alive -newermt '20 seconds ago' | grep -q .
+    interval: 10s
+    start_period: 2m
+  # Set these in the shell or in a .env file. docs/configuration.md describes them.
   environment:
-    STILLWELL_HOST: 0.0.0.0
     STILLWELL_PORT: ${STILLWELL_PORT:-4242}
     # Reachable only by other containers, unless you also publish the port.
     STILLWELL_TELNET_HOST: 0.0.0.0
@@ -33,10 +37,12 @@ x-service: &service
     STILLWELL_SMTP_FROM: ${STILLWELL_SMTP_FROM:-}
     STILLWELL_HEARTBEAT_URL: ${STILLWELL_HEARTBEAT_URL:-}
     STILLWELL_HEARTBEAT_EVERY: ${STILLWELL_HEARTBEAT_EVERY:-}
+    STILLWELL_FARO_URL: ${STILLWELL_FARO_URL:-}
     STILLWELL_TRUSTED_PROXIES: ${STILLWELL_TRUSTED_PROXIES:-}
     STILLWELL_SOURCE_TAGS: ${STILLWELL_SOURCE_TAGS:-}
     STILLWELL_MAX_SERIES: ${STILLWELL_MAX_SERIES:-}
     STILLWELL_AUTO_RANK: ${STILLWELL_AUTO_RANK:-}
+    STILLWELL_KEEP_HISTORY: ${STILLWELL_KEEP_HISTORY:-}
     STILLWELL_LOG_LEVEL: ${STILLWELL_LOG_LEVEL:-}
 
 services:
@@ -51,10 +57,11 @@ services:
   postgres:
     <<: *server
     image: postgres:17
+    user: postgres
     command: >-
       postgres -c max_connections=200 -c shared_buffers=256MB -c work_mem=16MB
       -c wal_buffers=16MB -c max_wal_size=4GB -c checkpoint_timeout=15min
-      -c random_page_cost=1.1 -c jit=off
+      -c random_page_cost=1.1 -c jit=off -c log_parameter_max_length=0
     environment:
       POSTGRES_USER: stillwell
       POSTGRES_PASSWORD_FILE: /secrets/postgres-password
@@ -74,13 +81,8 @@ services:
   redis:
     <<: *server
     image: redis:7.2
-    # The password is opened as root and read from standard input as the redis user.
-    command:
-      - sh
-      - -c
-      - >-
-        exec docker-entrypoint.sh redis-server - --appendonly yes --maxmemory-policy noeviction
-        < /secrets/redis.conf
+    user: redis
+    command: redis-server /secrets/redis.conf --appendonly yes --maxmemory-policy noeviction
     volumes:
       - secrets:/secrets:ro
       - redis:/data
@@ -96,7 +98,6 @@ services:
     command: service ingest-api
     ports:
       - 127.0.0.1:${STILLWELL_PORT:-4242}:${STILLWELL_PORT:-4242}
-    # The workers listen on no port. /readyz answers for them too.
     healthcheck:
       test:
         - CMD
@@ -117,6 +118,19 @@ services:
   alerts:
     <<: *service
     command: service alerts
+
+  # Catches every email, and shows it at http://127.0.0.1:8025. To try it:
+  # STILLWELL_SMTP_URL=smtp://mail:1025 docker compose --profile mail up -d
+  mail:
+    <<: *server
+    profiles: [mail]
+    image: axllent/mailpit:v1.27
+    user: nobody
+    ports:
+      - 127.0.0.1:8025:8025
+    healthcheck:
+      test: [CMD, /mailpit, readyz]
+      interval: 10s
 
 volumes:
   secrets:

@@ -9,6 +9,8 @@ if [ "${1:-}" = create-secrets ]; then
     [ -s "$name" ] || node -p "crypto.randomBytes(24).toString('hex')" > "$name"
   done
   echo "requirepass $(cat redis-password)" > redis.conf
+  # Postgres and Redis run as users of their own.
+  chmod 644 postgres-password redis-password redis.conf
   sync
   exit
 fi
@@ -25,8 +27,8 @@ export STILLWELL_URL="${STILLWELL_URL:-http://127.0.0.1:${STILLWELL_PORT:-4242}}
 
 # Until there is an admin account, each start prints a link that signs in once.
 welcome() {
-  for _ in 1 2 3 4 5 6 7 8 9 10; do
-    sleep 5
+  for _ in $(seq 40); do
+    sleep 3
     link=$("$0" dashboard --first 2> /dev/null) || continue
     case "$link" in http*) echo "Sign in, once and within an hour: $link" ;; esac
     return

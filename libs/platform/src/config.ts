@@ -87,7 +87,7 @@ export const environmentSchema = z.object({
     .describe('Whether to rank and classify series as new readings arrive'),
   STILLWELL_KEEP_HISTORY: durationSchema
     .default('365d')
-    .describe('How long records of what has happened are kept. Readings are not affected'),
+    .describe('How long finished runs and messages are kept. Readings and alerts stay'),
   STILLWELL_LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error'])
     .default('info')

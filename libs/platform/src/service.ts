@@ -1,6 +1,7 @@
 // Starts and stops a service. Every app's main.ts is one call into here.
 import 'reflect-metadata';
 import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
 import type {
   DynamicModule,
   INestApplicationContext,
@@ -14,6 +15,7 @@ import { Background } from './background.js';
 import { Config } from './config.js';
 import { Logger } from './logger.js';
 import { Queues } from './queues.js';
+import { restWhenIdle } from './rest.js';
 
 const DRAIN_MS = 8 * SECOND;
 
@@ -44,7 +46,11 @@ async function start(name: ServiceName, parts: ModuleMetadata, create: CreateApp
   const app = await create(root, { logger: log.forNest(), abortOnError: false }, config);
 
   const instance = randomUUID();
-  background.every('The heartbeat', HEARTBEAT_MS, () => beat(db, instance, name));
+  background.every('The heartbeat', HEARTBEAT_MS, async () => {
+    await beat(db, instance, name);
+    if (config.env.STILLWELL_ALIVE_FILE) await writeFile(config.env.STILLWELL_ALIVE_FILE, instance);
+  });
+  restWhenIdle();
   log.info('Started');
   return async () => {
     await app.close();
