@@ -17,6 +17,8 @@ export interface Stillwell {
   data: string;
   databaseUrl: string;
   redisUrl: string;
+  /** As printed, while there is no admin account. */
+  signInUrl: string | null;
   /** The current pid, which changes after a restart. */
   pid(this: void, name: ProcessName): number;
   /** Waits for `up` to end, and removes the data directory unless the caller gave it. */
@@ -68,5 +70,6 @@ export async function startStillwell(
   }
 
   const { url, databaseUrl, redisUrl } = record;
-  return { url, token, data, databaseUrl, redisUrl, pid, stop };
+  const { signInUrl } = JSON.parse((await welcomed)[0]);
+  return { url, signInUrl, token, data, databaseUrl, redisUrl, pid, stop };
 }

@@ -1,4 +1,4 @@
-import { Stack, Text, Timeline } from '@mantine/core';
+import { Box, Stack, Text, Timeline } from '@mantine/core';
 import type { TimelineEntry } from '#domain';
 import { api, withId } from '../../api/client.js';
 import { LIVE } from '../../api/queries.js';
@@ -22,6 +22,18 @@ const COLORS: Record<TimelineEntry['kind'], string> = {
   attempt: 'indigo',
 };
 
+/** The latest reasons stand beside the timeline, so each step's are folded away. */
+function VerdictStep({ text }: { text: string }) {
+  const [step, ...reasons] = text.split(': ');
+  if (reasons.length === 0) return capitalised(step);
+  return (
+    <details>
+      <summary style={{ cursor: 'pointer' }}>{capitalised(step)}</summary>
+      {capitalised(reasons.join(': '))}
+    </details>
+  );
+}
+
 export function Deliveries({ id }: { id: number }) {
   const query = api.useQuery('get', '/api/v1/alerts/{id}/timeline', withId(id), LIVE);
   return (
@@ -37,14 +49,14 @@ export function Deliveries({ id }: { id: number }) {
             >
               <Timeline active={SHOWN} bulletSize={12} lineWidth={2}>
                 {entries.slice(-SHOWN).map(({ at, kind, subscriptionId, text }, i) => (
-                  <Timeline.Item key={i} color={COLORS[kind]} mt={i > 0 ? 'sm' : 0}>
+                  <Timeline.Item key={i} color={COLORS[kind]}>
                     <Text size="xs" c="dimmed" lh={1}>
                       <Time at={at - (at % 1000)} />
                       {subscriptionId !== null && ` · ${nameOf(subscriptionId)}`}
                     </Text>
-                    <Text size="sm" mt={4}>
-                      {capitalised(text)}
-                    </Text>
+                    <Box fz="sm" mt={4}>
+                      {kind === 'verdict' ? <VerdictStep text={text} /> : capitalised(text)}
+                    </Box>
                   </Timeline.Item>
                 ))}
               </Timeline>

@@ -1,4 +1,4 @@
-import { Grid, SimpleGrid, Stack } from '@mantine/core';
+import { Grid, SimpleGrid, Stack, Text } from '@mantine/core';
 import type { Overview } from '#domain';
 import { api } from '../../api/client.js';
 import { LIVE } from '../../api/queries.js';
@@ -71,21 +71,21 @@ function Summary({ overview }: { overview: Overview }) {
       </SimpleGrid>
       <NextStep {...overview} />
       <Grid>
-        <Grid.Col span={{ base: 12, md: 7 }} miw={0}>
+        <Grid.Col span={{ base: 12, md: isCalm ? 12 : 7 }} miw={0}>
           <Stack>
             {(['events', 'pending', 'faults', 'silent'] as const).map((key) => (
               <OpenGroup key={key} {...GROUPS[key]} {...open[key]} />
             ))}
             {isCalm && (
-              <Section title="Open now">
-                <Empty title={hasRules ? 'All is calm' : 'Nothing is watched yet'}>
+              <Section title={hasRules ? 'All is calm' : 'Nothing is watched yet'}>
+                <Text size="sm" c="dimmed">
                   Events, broken sensors and silent sources appear here as they happen, worst first.
-                </Empty>
+                </Text>
               </Section>
             )}
           </Stack>
         </Grid.Col>
-        <Grid.Col span={{ base: 12, md: 5 }} miw={0}>
+        <Grid.Col span={{ base: 12, md: isCalm ? 12 : 5 }} miw={0}>
           <Ended />
         </Grid.Col>
       </Grid>
