@@ -1,6 +1,6 @@
 // npm run bench [-- NAME…]
 import { cpus } from 'node:os';
-import { runChosen, withSettings } from '../choose.js';
+import { optional, runChosen, withSettings } from '../choose.js';
 import { bayes } from './bayes.js';
 import { fanout } from './fanout.js';
 import { forest } from './forest.js';
@@ -13,6 +13,7 @@ import { protocols } from './protocols.js';
 import { queries } from './queries.js';
 import { rank, rankLarge } from './rank.js';
 import { size } from './size.js';
+import { soak } from './soak.js';
 
 /** No automatic run takes a core in the middle of a round. */
 const ON_REQUEST = { STILLWELL_AUTO_RANK: 'false' };
@@ -30,6 +31,7 @@ await runChosen(process.argv.slice(2), {
   crowd,
   agents,
   singles,
+  soak: optional(soak),
   protocols,
   imports,
   migrate,
