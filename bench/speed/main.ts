@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { optional, runChosen, withSettings } from '../choose.js';
 import { bayes } from './bayes.js';
+import { dashboard } from './dashboard.js';
 import { fanout } from './fanout.js';
 import { forest } from './forest.js';
 import { idle } from './idle.js';
@@ -39,6 +40,7 @@ await runChosen(process.argv.slice(2), {
   queries: withSettings(ON_REQUEST, queries),
   rank: withSettings(ON_REQUEST, rank),
   'rank-large': withSettings(ON_REQUEST, rankLarge),
+  dashboard: withSettings(ON_REQUEST, dashboard),
   fanout,
   idle,
   bayes: withSettings(EVERY_CORE, bayes),

@@ -1,21 +1,12 @@
-import { execFileSync } from 'node:child_process';
 import { mkdir } from 'node:fs/promises';
 import axe from 'axe-core';
-import { type Browser, type BrowserContextOptions, type Page, chromium } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import type { Api } from './api.js';
+
+export { launchChromium } from './chromium.js';
 
 export const DESKTOP = { width: 1360, height: 860 };
 export const PHONE = { width: 390, height: 800 };
-
-export function launchChromium(): Promise<Browser> {
-  const found = execFileSync('sh', ['-c', 'command -v "${CHROMIUM:-chromium}"'], {
-    encoding: 'utf8',
-  });
-  return chromium.launch({
-    executablePath: found.trim(),
-    args: ['--disable-gpu', '--disable-quic'],
-  });
-}
 
 /** One person at the dashboard. */
 export class Visitor {

@@ -12,10 +12,12 @@ import { sourcesRoutes } from './pages/sources/routes.js';
 import { Crashed, NotFound } from './shell/crashed.js';
 import { rootRoute } from './shell/root.js';
 
+// The session gate draws this one.
+const signInRoute = createRoute({ getParentRoute: () => rootRoute, path: '/sign-in' });
+
 export const router = createRouter({
   routeTree: rootRoute.addChildren([
-    // The session gate draws this one.
-    createRoute({ getParentRoute: () => rootRoute, path: '/sign-in' }),
+    signInRoute,
     ...overviewRoutes,
     ...alertsRoutes,
     ...sourcesRoutes,
