@@ -81,6 +81,7 @@ export async function runInMemory(
         }));
         return { t, v };
       }),
+    pause: async () => {},
     seriesByIds: async (ids) => ids.map((id) => all[id]),
     rejectedOf: async (ranges) => ranges.map((range) => reviewOf(range).rejected),
     reviewsOf: async (ranges) => ranges.map(reviewOf),
@@ -101,6 +102,8 @@ export async function runInMemory(
         .filter((series) => selects(selection, series))
         .sort((a, b) => a.metric.localeCompare(b.metric))
         .map((series) => ({ series, ...timeRange(range) })),
+    readingsIn: async (series, { from, to }) =>
+      series.flatMap(({ id }) => stored[id].t.filter((t) => t >= from && t < to)).length,
     sourcesOf: async (selected) =>
       [...new Set(selected.map(({ source }) => source))].map((source) =>
         all.filter((series) => series.source === source),

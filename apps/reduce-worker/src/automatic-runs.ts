@@ -39,7 +39,7 @@ async function createRound(tx: Sql, scope: FreshSpan[]): Promise<ActiveRun[]> {
       runs.push(
         await create(
           tx,
-          { kind: 'classify', model: model.name },
+          { kind: 'classify', model: model.name, rows: false },
           scope.filter(({ id }) => ids.has(id)),
         ),
       );

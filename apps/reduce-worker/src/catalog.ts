@@ -1,6 +1,7 @@
 import type { Catalog } from '#analyses';
 import {
   InputError,
+  LIMITS,
   type Selection,
   type Series,
   type SeriesRange,
@@ -11,7 +12,8 @@ import {
 import {
   type FreshSpan,
   type Sql,
-  findSeries,
+  estimateReadings,
+  findFewSeries,
   findUpstream,
   labelsOf,
   loadModel,
@@ -35,7 +37,16 @@ export class StoreCatalog implements Catalog {
 
   async select(selection: Selection, range: Partial<TimeRange>): Promise<SeriesRange[]> {
     if (this.scope) return this.fresh(new Map(this.scope.map((span) => [span.id, span])));
-    const selected = await findSeries(this.db, selection);
+    const { series: selected, total } = await findFewSeries(
+      this.db,
+      selection,
+      LIMITS.seriesPerRun,
+    );
+    if (!selected) {
+      throw new InputError(
+        `This selects ${total} series, and the limit for a run is ${LIMITS.seriesPerRun}. Select fewer.`,
+      );
+    }
     if (selected.length === 0) {
       const wanted = JSON.stringify(selection);
       throw new InputError(
@@ -44,6 +55,15 @@ export class StoreCatalog implements Catalog {
     }
     for (const { partition } of selected) this.partitions.add(partition);
     return selected.map((series) => ({ series, ...timeRange(range) }));
+  }
+
+  readingsIn(series: Series[], { from, to }: TimeRange): Promise<number> {
+    return estimateReadings(
+      this.db,
+      series.map(({ id }) => id),
+      from,
+      to,
+    );
   }
 
   async sourcesOf(selected: Series[]): Promise<Series[][]> {

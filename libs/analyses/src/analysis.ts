@@ -50,8 +50,10 @@ export interface Stage<Request, Input = unknown, Output = unknown> {
 /** What planning may ask of the store. The run can read only series that came from here. */
 export interface Catalog {
   nowMs: number;
-  /** In an order that is the same in every store. Throws when there is none. */
+  /** In an order that is the same in every store. Throws when there are none, or too many. */
   select(selection: Selection, range: Partial<TimeRange>): Promise<SeriesRange[]>;
+  /** About how many readings these series have in the range, without reading any. */
+  readingsIn(series: Series[], range: TimeRange): Promise<number>;
   /** All the series of each of these series' sources. */
   sourcesOf(series: Series[]): Promise<Series[][]>;
   upstreamOf(series: Series[]): Promise<Map<number, Upstream[]>>;

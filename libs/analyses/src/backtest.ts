@@ -24,6 +24,7 @@ import {
   evenSpans,
   total,
 } from './analysis.js';
+import { checkReadings } from './limits.js';
 import { readWhole, scanTogether } from './scan.js';
 import { indexSeries } from './series-index.js';
 
@@ -35,6 +36,7 @@ const ONE_MORE_READING = '1ms';
 
 /** A rule that forecasts or classifies takes long over a reading, and must not hold up the job's lock. */
 const SLOW_READINGS_PER_TURN = 2000;
+const isSlow = ({ when }: RuleRequest) => Boolean(when.forecast ?? when.fault);
 
 interface Input {
   sources: Series[][];
@@ -157,8 +159,8 @@ async function replaySource(
     all.map((readings, i) => withoutRejected(readings, rejected[i] ?? []));
   for (const { watch } of players) watch.warm(pick(watch, kept(history)));
   const indexes = await indexSeries(context, ranges);
-  const isSlow = rule.when.forecast ?? rule.when.fault;
-  for await (const turn of scanTogether(context, indexes, isSlow && SLOW_READINGS_PER_TURN)) {
+  const perTurn = isSlow(rule) ? SLOW_READINGS_PER_TURN : undefined;
+  for await (const turn of scanTogether(context, indexes, perTurn)) {
     for (const { watch, onChange } of players) {
       const parts = pick(watch, kept(turn))
         .map((readings, i) => ({ member: watch.members[i], readings }))
@@ -234,6 +236,8 @@ export const backtest: Analysis<BacktestRequest> = {
     const selected = (await catalog.select(request.rule.select, request)).map(
       ({ series }) => series,
     );
+    const readings = await catalog.readingsIn(selected, timeRange(request));
+    checkReadings(isSlow(request.rule) ? 'slowBacktest' : 'backtest', readings);
     const sources = await catalog.sourcesOf(selected);
     const upstream = await catalog.upstreamOf(selected);
     const untilMs = request.to ?? catalog.nowMs;

@@ -1,17 +1,9 @@
 // For runs that give many rows, which their shards keep as columns.
-import { InputError, LIMITS, type SeriesName } from '#domain';
+import type { SeriesName } from '#domain';
 import { ROWS_PER_PAGE, type StepContext } from './analysis.js';
 
 export type Columns = Record<string, Float64Array> & { t: Float64Array };
 export type SeriesColumns = SeriesName & { columns: Columns };
-
-export function checkRowCount(rows: number): void {
-  if (rows > LIMITS.rowsPerRun) {
-    throw new InputError(
-      `This would give ${rows} rows, and the limit is ${LIMITS.rowsPerRun}. Select less.`,
-    );
-  }
-}
 
 /** The rows of a stage whose shards each saved a list of `SeriesColumns` as their detail. */
 export async function* pagesOfColumns(

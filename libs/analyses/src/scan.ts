@@ -111,10 +111,7 @@ export async function* scanTogether(
       const windows = cursors.flatMap((cursor) => [...cursor.nextWindows()]);
       for await (const page of fetchWindows(snapshot, windows))
         for (const [{ cursor }, stored] of page) cursor.fetched.push(stored);
-    } else {
-      // Reads nothing, but notices a cancellation, and lets the worker renew its locks.
-      await snapshot.loadBlocks([]);
-    }
+    } else await snapshot.pause();
     for (const cursor of low) cursor.refill();
     if (cursors.every(({ waiting }) => waiting.t.length === 0)) return;
 

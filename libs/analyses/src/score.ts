@@ -3,7 +3,8 @@ import { ANOMALY_THRESHOLD, createDetector, scoreNext } from '#algorithms';
 import { WARM_UP_READINGS } from '#alerting';
 import { type ScoreRequest, type SeriesRange, scoreRowSchema } from '#domain';
 import { type Analysis, type Stage, evenSpans, total } from './analysis.js';
-import { type SeriesColumns, checkRowCount, pagesOfColumns } from './rows.js';
+import { checkRowCount } from './limits.js';
+import { type SeriesColumns, pagesOfColumns } from './rows.js';
 import { scanTogether } from './scan.js';
 import { indexSeries } from './series-index.js';
 

@@ -33,4 +33,6 @@ export interface Snapshot {
   listBlocks(ranges: SeriesRange[]): Promise<BlockInfo[][]>;
   /** In the order asked for. */
   loadBlocks(blocks: BlockInfo[]): Promise<StoredBlock[]>;
+  /** For long computing: lets the process serve its connections and renew its locks. */
+  pause(): Promise<void>;
 }

@@ -20,6 +20,24 @@ export const LIMITS = {
   /** A tag's name or value, or any other name. */
   nameLength: 1024,
   readingsPerQuery: 10_000_000,
+  seriesPerRun: 250_000,
+  /** A label counts once for each source that it covers. */
+  labelsPerRun: 1_000_000,
   rowsPerRun: 5_000_000,
   shardsPerStage: 1000,
 } as const;
+
+/** The readings that a run may take in. Kinds that give a row for each have `rowsPerRun` instead. */
+export const RUN_READINGS = {
+  rank: 20e9,
+  train: 2e9,
+  classify: 250e6,
+  /** By naive Bayes on raw values, keeping no rows. */
+  classifyByColumn: 20e9,
+  forecast: 1e9,
+  /** A target's readings count once more for each predictor. */
+  regress: 10e9,
+  backtest: 500e6,
+  /** Of a rule that forecasts or classifies. */
+  slowBacktest: 50e6,
+};

@@ -17,6 +17,8 @@ export function timeRange({ from, to }: Partial<TimeRange> = {}): TimeRange {
   return { from: from ?? MIN_TIME, to: to ?? MAX_TIME + 1 };
 }
 
+export const isAllTime = ({ from, to }: TimeRange) => from <= MIN_TIME && to > MAX_TIME;
+
 const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
 export const DURATION_PATTERN = new RegExp(`^(?:${DURATION_PART.source})+$`);

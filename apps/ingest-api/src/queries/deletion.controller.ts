@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -15,6 +14,7 @@ import {
   deletionReportSchema,
   dryRunQuerySchema,
   idSchema,
+  isAllTime,
   retentionPolicySchema,
   retentionRequestSchema,
   selectionOf,
@@ -48,6 +48,12 @@ function reportOf(series: Series[], counts: number[], dryRun: boolean): Deletion
   };
 }
 
+/** The series with readings in the range, and any that are empty if that is all of time. */
+function onlyAffected(series: Series[], counts: number[], range: TimeRange) {
+  const isAffected = (_: unknown, i: number) => isAllTime(range) || counts[i] > 0;
+  return { series: series.filter(isAffected), counts: counts.filter(isAffected) };
+}
+
 @Controller('api/v1')
 export class DeletionController {
   constructor(
@@ -67,9 +73,14 @@ export class DeletionController {
     @Who() caller: Caller,
   ): Promise<DeletionReport> {
     const [selection, range] = [selectionOf(query), timeRange(query)];
-    const { series, counts } = await this.affected(reply, selection, range);
-    if (query.dryRun) return reportOf(series, counts, true);
-    const report = reportOf(series, await deleteReadings(this.db, series, range), false);
+    if (query.dryRun) {
+      const { series, counts } = await this.affected(reply, selection, range);
+      return reportOf(series, counts, true);
+    }
+    const selected = await this.queries.run(reply, (find) => find(selection));
+    const lost = await deleteReadings(this.db, selected, range);
+    const { series, counts } = onlyAffected(selected, lost, range);
+    const report = reportOf(series, counts, false);
     this.log.info('Deleted readings', {
       by: caller.name,
       selection,
@@ -125,20 +136,19 @@ export class DeletionController {
     );
   }
 
-  /** The series with readings in the range, and any that are empty if that is all of time. */
+  /** What deleting the range would take. */
   private affected(
     reply: FastifyReply,
     select: Selection | (() => Promise<Series[]>),
     range: TimeRange,
   ) {
-    const isWhole = isDeepStrictEqual(range, timeRange());
     return this.queries.scan(reply, select, range, async (scanner, selected) => {
       const extents = await extentsOf(scanner, rangesOf(selected, range));
-      const isAffected = (_: unknown, i: number) => isWhole || extents[i].count > 0;
-      return {
-        series: selected.filter(isAffected),
-        counts: extents.filter(isAffected).map(({ count }) => count),
-      };
+      return onlyAffected(
+        selected,
+        extents.map(({ count }) => count),
+        range,
+      );
     });
   }
 }

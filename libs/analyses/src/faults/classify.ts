@@ -8,7 +8,7 @@ import {
   classifyRowSchema,
 } from '#domain';
 import { type Analysis, ROWS_PER_PAGE, type Stage, type StepContext, total } from '../analysis.js';
-import { checkRowCount } from '../rows.js';
+import { checkReadings, checkRowCount } from '../limits.js';
 import { type LabelCounts, addCount, labelPiece } from './label-piece.js';
 import { type Piece, cutPieces, indexSources, shared } from './pieces.js';
 import { type Subject, type Subjects, planSubjects } from './subjects.js';
@@ -17,27 +17,37 @@ import { type Stretch, findingsOf, notableOf } from './stretches.js';
 const SURVEY_SHARDS = 4;
 /** Pieces, and how many of them a shard takes by default and at most, as it holds its rows in memory. */
 const SIZES = {
-  byRow: { rows: 32_768, readings: 300_000, usual: 1, most: 4 },
-  byColumn: { rows: 262_144, readings: 1_000_000, usual: 8, most: Infinity },
+  classify: { rows: 32_768, readings: 300_000, usual: 1, most: 4 },
+  classifyByColumn: { rows: 262_144, readings: 1_000_000, usual: 8, most: Infinity },
 };
 const PIECES_PER_SHARD = 100;
+const ADVICE = 'Select less, or keep only the summary, with `rows: false` or --summary.';
 
 type Work = Omit<Subjects, 'subjects'> & { pieces: Piece<Subject>[] };
 
-const sizesOf = ({ rows }: ClassifyRequest, { takesColumns }: Omit<Work, 'pieces'>) =>
-  takesColumns && !rows ? SIZES.byColumn : SIZES.byRow;
+const workOf = ({ rows }: ClassifyRequest, { takesColumns }: Omit<Work, 'pieces'>) =>
+  takesColumns && !rows ? 'classifyByColumn' : 'classify';
 
 const survey: Stage<ClassifyRequest, Subjects, Work> = {
   async map(request, { subjects, ...about }, context) {
     const pieces: Piece<Subject>[] = [];
     for await (const [subject, indexes] of indexSources(context, subjects))
-      pieces.push(...(await cutPieces(context, subject, indexes, sizesOf(request, about))));
+      pieces.push(...(await cutPieces(context, subject, indexes, SIZES[workOf(request, about)])));
     return { output: { ...about, pieces } };
   },
   async reduce(request, outputs): Promise<Work[]> {
     const pieces = outputs.flatMap((output) => output.pieces);
-    if (request.rows) checkRowCount(total(pieces, ({ rows }) => rows));
-    const { rows, readings, usual, most } = sizesOf(request, outputs[0]);
+    if (request.rows)
+      checkRowCount(
+        total(pieces, ({ rows }) => rows),
+        ADVICE,
+      );
+    const work = workOf(request, outputs[0]);
+    checkReadings(
+      work,
+      total(pieces, ({ readings }) => readings),
+    );
+    const { rows, readings, usual, most } = SIZES[work];
     const size = total(pieces, (piece) => Math.max(piece.rows / rows, piece.readings / readings));
     const wanted = request.shards ?? Math.max(size / usual, pieces.length / PIECES_PER_SHARD);
     const shards = Math.min(Math.ceil(Math.max(wanted, size / most)), LIMITS.shardsPerStage);
@@ -90,7 +100,7 @@ const label: Stage<ClassifyRequest, Work, Labelled> = {
       labels: Object.fromEntries(labels),
       notes,
     };
-    if (keepsRows) checkRowCount(summary.rows);
+    if (keepsRows) checkRowCount(summary.rows, ADVICE);
     const stretches = outputs.flatMap((output) => output.stretches);
     return {
       summary: { ...summary, findings: findingsOf(stretches, model ?? method) },

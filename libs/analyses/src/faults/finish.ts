@@ -131,11 +131,7 @@ export const finish: Stage<Training, FitShard, { preparedIn: number; fitted: Fit
   async map(request, { preparedIn, jobs }, context) {
     const prepared = await context.detail<Prepared>(preparedIn, 0);
     const fitted: Fitted[] = [];
-    for (const job of jobs) {
-      // Reads nothing, but notices a cancellation, and lets the worker renew its locks.
-      await context.loadBlocks([]);
-      fitted.push(fitJob(request, prepared, job));
-    }
+    for (const job of jobs) fitted.push(await fitJob(request, prepared, job, context));
     return { output: { preparedIn, fitted } };
   },
   async reduce(request, outputs, context) {

@@ -26,6 +26,7 @@ import {
   FAULT_LIMITS,
   InputError,
   type Selection,
+  type Snapshot,
   type TrainRequest,
   type TrainTableRequest,
   quote,
@@ -128,7 +129,12 @@ export function fitShards({ method, shards }: Training, preparedIn: number): Fit
   return shared(jobs, shards ?? usual).map((some) => ({ preparedIn, jobs: some }));
 }
 
-function learn({ method, seed }: Training, prepared: Prepared, { fold, nth }: Job): Learned {
+async function learn(
+  { method, seed }: Training,
+  prepared: Prepared,
+  { fold, nth }: Job,
+  snapshot: Snapshot,
+): Promise<Learned> {
   const { schema, examples, binned, folds, counts } = prepared;
   const { labels, classes } = examples;
   if (method === 'naive-bayes')
@@ -140,9 +146,11 @@ function learn({ method, seed }: Training, prepared: Prepared, { fold, nth }: Jo
   const random = seededRandom(`${seed} ${nth}`);
   // Noticing any fault takes every feature. Telling faults apart takes those that follow them.
   const chances = schema.select && classes > 2 ? featureChances(binned, byClass) : undefined;
-  const trees = Array.from({ length: classes > 1 ? TREES_PER_JOB : 1 }, () =>
-    growTree(binned, byClass, schema.select ? EVENNESS : 0, random, chances),
-  );
+  const trees = [];
+  while (trees.length < (classes > 1 ? TREES_PER_JOB : 1)) {
+    trees.push(growTree(binned, byClass, schema.select ? EVENNESS : 0, random, chances));
+    await snapshot.pause();
+  }
   return { method: 'ensemble', forest: { trees, classes, usual: binned.usual } };
 }
 
@@ -153,9 +161,15 @@ export interface Fitted {
   votes: Float32Array;
 }
 
-export function fitJob(request: Training, prepared: Prepared, job: Job): Fitted {
+export async function fitJob(
+  request: Training,
+  prepared: Prepared,
+  job: Job,
+  snapshot: Snapshot,
+): Promise<Fitted> {
   const { examples, binned, folds } = prepared;
-  const learned = learn(request, prepared, job);
+  const learned = await learn(request, prepared, job, snapshot);
+  await snapshot.pause();
   const held = rowsWhere(folds.length, (row) => folds[row] === job.fold);
   const votes = new Float32Array(held.length * examples.classes);
   const row = new Float64Array(examples.levels.length);

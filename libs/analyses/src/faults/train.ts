@@ -9,6 +9,7 @@ import {
   trainRowSchema,
 } from '#domain';
 import type { Analysis } from '../analysis.js';
+import { checkReadings } from '../limits.js';
 import { finish } from './finish.js';
 import { assemble, gather } from './gather.js';
 import { bySource, shared } from './pieces.js';
@@ -37,6 +38,15 @@ export const train: Analysis<TrainRequest> = {
       to: labels[i].at(-1)!.to,
       spans: labels[i],
     }));
+    const from = sources.reduce((least, source) => Math.min(least, source.from), Infinity);
+    const to = sources.reduce((most, source) => Math.max(most, source.to), -Infinity);
+    checkReadings(
+      'train',
+      await catalog.readingsIn(
+        labelled.flatMap((i) => all[i]),
+        { from, to },
+      ),
+    );
     return shared(sources, request.shards ?? SURVEY_SHARDS).map((some) => ({
       metrics,
       sources: some,

@@ -7,7 +7,8 @@ import {
   firstAtOrAfter,
 } from '#domain';
 import { type Analysis, type Stage, evenSpans, total } from '../analysis.js';
-import { type Columns, type SeriesColumns, checkRowCount, pagesOfColumns } from '../rows.js';
+import { checkReadings, checkRowCount } from '../limits.js';
+import { type Columns, type SeriesColumns, pagesOfColumns } from '../rows.js';
 import { indexSeries, readWindows, widen } from '../series-index.js';
 import { type Outcome, summarise, usable } from './outcomes.js';
 
@@ -57,6 +58,11 @@ const cutStage = <R extends Request>({
   },
   async reduce(_, outputs) {
     checkRowCount(total(outputs.flat(), ({ rows }) => rows));
+    if (ahead)
+      checkReadings(
+        'forecast',
+        total(outputs.flat(), ({ start, end }) => end - start),
+      );
     const shards: Piece[][] = [];
     for (const pieces of outputs) {
       let held = Infinity;

@@ -11,7 +11,15 @@ import {
   formatSeries,
   regressRowSchema,
 } from '#domain';
-import { type Analysis, type Catalog, ROWS_PER_PAGE, type Stage, evenSpans } from '../analysis.js';
+import {
+  type Analysis,
+  type Catalog,
+  ROWS_PER_PAGE,
+  type Stage,
+  evenSpans,
+  total,
+} from '../analysis.js';
+import { checkReadings } from '../limits.js';
 import { type Window, blocksIn, indexSeries, readWindows } from '../series-index.js';
 import { valuesNear } from './align.js';
 import { summarise, usable } from './outcomes.js';
@@ -50,6 +58,10 @@ const cut: Stage<RegressRequest, Unplaced[], Piece[]> = {
   },
   async reduce({ shards = DEFAULT_SHARDS }, outputs) {
     const pieces = outputs.flat();
+    checkReadings(
+      'regress',
+      total(pieces, ({ start, end, predictors }) => (end - start) * (1 + predictors.length)),
+    );
     return evenSpans(pieces.length, shards).map(({ start, end }) => pieces.slice(start, end));
   },
 };

@@ -3,6 +3,7 @@
 import type { Stretch } from '#algorithms';
 import { InputError, LIMITS, type RankRequest } from '#domain';
 import { evenSpans, total } from '../analysis.js';
+import { checkReadings } from '../limits.js';
 
 export interface Span extends Stretch {
   part: number;
@@ -52,6 +53,7 @@ export const shardsFor = (readings: number, perShard: number, atLeast = 1) =>
 
 /** Each shard hands its own best rows to the merge, so their sum has a limit. */
 export function checkRowCount({ top }: RankRequest, readings: number, shards: number): void {
+  checkReadings('rank', readings);
   if (top === 'all' && readings > LIMITS.rowsPerRun) {
     throw new InputError(
       `top "all" could give ${readings} rows, and the limit is ${LIMITS.rowsPerRun}. Select less, or give a number.`,

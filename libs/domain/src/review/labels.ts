@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { InputError } from '../errors.js';
 import {
   checkRange,
   pageSchema,
@@ -7,6 +8,7 @@ import {
   tagsSchema,
   textSchema,
 } from '../fields.js';
+import { LIMITS } from '../limits.js';
 import type { SeriesName, Tags } from '../series.js';
 import type { TimeRange } from '../time.js';
 import { latestWins } from './spans.js';
@@ -84,8 +86,8 @@ export function covers({ tags, metric }: Tagged, series: SeriesName): boolean {
   );
 }
 
-/** For each group of series, the items that cover any of them, in their given order. */
-export function coveringEach<Item extends Tagged>(items: Item[], groups: SeriesName[][]): Item[][] {
+/** Finds the items that cover any of a group of series, in their given order. */
+function finderOf<Item extends Tagged>(items: Item[]): (group: SeriesName[]) => Item[] {
   // An item is filed under its rarest tag, so that a group meets few that do not cover it.
   const pairsOf = ({ tags }: Tagged) => Object.entries(tags).map((pair) => pair.join('\0'));
   const uses = new Map<string, number>();
@@ -95,18 +97,30 @@ export function coveringEach<Item extends Tagged>(items: Item[], groups: SeriesN
     const [rarest = ''] = pairsOf(item).sort((a, b) => uses.get(a)! - uses.get(b)!);
     if (!filed.get(rarest)?.push(i)) filed.set(rarest, [i]);
   });
-  return groups.map((group) =>
+  return (group) =>
     [...new Set(['', ...group.flatMap(pairsOf)])]
       .flatMap((pair) => filed.get(pair) ?? [])
       .sort((a, b) => a - b)
       .map((i) => items[i])
-      .filter((item) => group.some((series) => covers(item, series))),
-  );
+      .filter((item) => group.some((series) => covers(item, series)));
+}
+
+/** For each group of series, the items that cover any of them, in their given order. */
+export function coveringEach<Item extends Tagged>(items: Item[], groups: SeriesName[][]): Item[][] {
+  return groups.map(finderOf(items));
 }
 
 /** For each group of series, its labelled spans. `labels` come oldest first, and the newest wins. */
 export function labelSpans(labels: (Tagged & LabelSpan)[], groups: SeriesName[][]): LabelSpan[][] {
-  return coveringEach(labels, groups).map((own) =>
-    latestWins(own.map(({ from, to, label }) => ({ from, to, label }))),
-  );
+  const find = finderOf(labels);
+  let count = 0;
+  return groups.map((group) => {
+    const own = find(group);
+    if ((count += own.length) > LIMITS.labelsPerRun) {
+      throw new InputError(
+        `The selected sources have over ${LIMITS.labelsPerRun} labelled ranges between them. Select fewer, or a shorter time.`,
+      );
+    }
+    return latestWins(own.map(({ from, to, label }) => ({ from, to, label })));
+  });
 }

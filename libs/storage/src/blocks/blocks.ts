@@ -1,4 +1,5 @@
 // Finding and decoding blocks.
+import { setImmediate } from 'node:timers/promises';
 import type { BlockInfo, Readings, SeriesRange, Snapshot, StoredBlock } from '#domain';
 import type { BinarySelect } from '../binary-rows.js';
 import { ColumnReader, decodeColumn, encodeColumn } from '../codec/column.js';
@@ -157,6 +158,7 @@ export const openBlock = ({ count, times, vals }: BlockData): StoredBlock => ({
 
 export function snapshotAt(db: Sql, generations: number[]): Snapshot {
   return {
+    pause: () => setImmediate(),
     listBlocks: (ranges) => listBlocks(db, ranges, generations),
     loadBlocks: async (blocks) => (await keyedData(db, blocks)).map(openBlock),
   };

@@ -1,4 +1,4 @@
-import { type BlockInfo, type Readings, sliceReadings } from '#domain';
+import { type BlockInfo, type Readings, type TimeRange, sliceReadings } from '#domain';
 import { NewRows } from '../copy-in.js';
 import type { Sql } from '../sql.js';
 import { BLOCK_KEYS, BLOCK_READINGS, KEYED_BLOCKS, encodeBlock } from './blocks.js';
@@ -60,6 +60,20 @@ export class Generation {
 
   replace(block: BlockInfo): void {
     this.replaced.push(block);
+  }
+
+  /** Drops these series' blocks that lie wholly in the range, and says how many readings each lost. */
+  dropWithin(ids: number[], { from, to }: TimeRange): Promise<{ id: number; lost: number }[]> {
+    return this.tx.query(
+      `WITH dropped AS (
+         UPDATE blocks SET died = $4 WHERE ctid = ANY(ARRAY(
+           SELECT b.ctid FROM unnest($1::int4[]) id, LATERAL (
+             SELECT ctid FROM blocks WHERE series_id = id AND died IS NULL
+               AND last_t >= $2 AND last_t < $3 AND first_t >= $2 OFFSET 0) b))
+         RETURNING series_id, count)
+       SELECT series_id AS id, sum(count) AS lost FROM dropped GROUP BY series_id`,
+      [ids, from, to, this.number],
+    );
   }
 
   async flush(): Promise<void> {

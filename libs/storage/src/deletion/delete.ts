@@ -1,13 +1,6 @@
 // Deleting is a change to blocks like any other, so a run that has pinned a generation is not
 // disturbed. The log is never edited: what it holds is packed first, and what comes later stays.
-import {
-  MIN_TIME,
-  NO_READINGS,
-  type Series,
-  type TimeRange,
-  concatReadings,
-  within,
-} from '#domain';
+import { MIN_TIME, type Series, type TimeRange, concatReadings, isAllTime, within } from '#domain';
 import { listBlocks, loadBlocks } from '../blocks/blocks.js';
 import { Generation } from '../blocks/generation.js';
 import { packAll } from '../blocks/pack.js';
@@ -16,8 +9,9 @@ import { Pacer, rangesOf } from '../query/index.js';
 import { forgetReview } from '../review/index.js';
 import { type Sql, chunks } from '../sql.js';
 
-/** A transaction holds up its partition's packing, and has up to two blocks a series in memory. */
-const SERIES_PER_STEP = 200;
+/** A transaction holds up its partition's packing, and its end has the evaluators read their rules. */
+const SERIES_PER_STEP = 2000;
+const BLOCKS_IN_MEMORY = 200;
 
 /** Packs the series' partitions, and splits them into steps that each lie in one. */
 export async function deletionSteps(db: Database, series: Series[]): Promise<Series[][]> {
@@ -33,30 +27,25 @@ export async function deletionSteps(db: Database, series: Series[]): Promise<Ser
 
 /** Takes a range out of one step's blocks, and returns how many readings each series lost. */
 export async function cutBlocks(tx: Sql, step: Series[], range: TimeRange): Promise<number[]> {
-  const { from, to } = range;
+  const [ids, pacer] = [step.map(({ id }) => id), new Pacer()];
   const generation = await Generation.begin(tx, step[0].partition);
-  const lists = await listBlocks(tx, rangesOf(step, range));
-  const edges = lists.flat().filter(({ first, last }) => first < from || last >= to);
-  const stored = new Map((await loadBlocks(tx, edges)).map((readings, i) => [edges[i], readings]));
-  const lost = new Map<number, number>();
-  await new Pacer().forEach(lists.flat(), (block) => {
-    const edge = stored.get(block) ?? NO_READINGS;
-    const kept = concatReadings([
-      within(edge, { from: -Infinity, to: from }),
-      within(edge, { from: to, to: Infinity }),
-    ]);
-    if (kept.t.length === block.count) return;
-    generation.replace(block);
-    generation.add(block.seriesId, kept);
-    lost.set(block.seriesId, (lost.get(block.seriesId) ?? 0) + block.count - kept.t.length);
-  });
-  await generation.flush();
-  await forgetReview(
-    tx,
-    step.map(({ id }) => id),
-    range,
-  );
-  return step.map(({ id }) => lost.get(id) ?? 0);
+  const lost = new Map((await generation.dropWithin(ids, range)).map((one) => [one.id, one.lost]));
+  const edges = isAllTime(range) ? [] : (await listBlocks(tx, rangesOf(step, range))).flat();
+  for (const chunk of chunks(edges, BLOCKS_IN_MEMORY)) {
+    await pacer.forEach([...(await loadBlocks(tx, chunk)).entries()], ([i, readings]) => {
+      const block = chunk[i];
+      const kept = concatReadings([
+        within(readings, { from: -Infinity, to: range.from }),
+        within(readings, { from: range.to, to: Infinity }),
+      ]);
+      if (kept.t.length === block.count) return;
+      generation.replace(block);
+      generation.add(block.seriesId, kept);
+      lost.set(block.seriesId, (lost.get(block.seriesId) ?? 0) + block.count - kept.t.length);
+    });
+    await generation.flush();
+  }
+  return ids.map((id) => lost.get(id) ?? 0);
 }
 
 /** Hides the series that are left empty, and has the evaluators look at all of them afresh. */
@@ -82,7 +71,8 @@ async function markDeleted(tx: Sql, ids: number[]): Promise<void> {
 
 /**
  * Deletes what was acknowledged before the call, and returns how many readings each series lost.
- * A series loses all of the range or none, so an interrupted call can be repeated.
+ * A series loses all of the range or none, so an interrupted call can be repeated. One that has
+ * no readings there is left alone, unless the range is all of time.
  */
 export async function deleteReadings(
   db: Database,
@@ -94,10 +84,10 @@ export async function deleteReadings(
     await db.transaction(async (tx) => {
       const counts = await cutBlocks(tx, step, range);
       step.forEach(({ id }, i) => lost.set(id, counts[i]));
-      await markDeleted(
-        tx,
-        step.map(({ id }) => id),
-      );
+      const affected = step.filter((_, i) => counts[i] > 0 || isAllTime(range)).map(({ id }) => id);
+      if (affected.length === 0) return;
+      await forgetReview(tx, affected, range);
+      await markDeleted(tx, affected);
     });
   }
   return series.map(({ id }) => lost.get(id)!);

@@ -11,6 +11,7 @@ import {
   timeRange,
 } from '#domain';
 import type { Database } from '../database.js';
+import { forgetReview } from '../review/index.js';
 import { findSeries } from '../series.js';
 import type { Sql } from '../sql.js';
 import { cutBlocks, deletionSteps } from './delete.js';
@@ -75,12 +76,19 @@ async function apply(db: Database, policy: RetentionPolicy): Promise<number> {
     if (due.length === 0) continue;
     // Someone who sees their mistake and changes the policies must stop a pass that is under way.
     const policies = await listRetention(db);
+    const isDue = new Set(due.map(({ id }) => id));
     const cut = step.filter(
-      ({ id, metric }) =>
-        due.some((one) => one.id === id) && policyFor(policies, metric)?.keep === policy.keep,
+      ({ id, metric }) => isDue.has(id) && policyFor(policies, metric)?.keep === policy.keep,
     );
     if (cut.length === 0) continue;
-    for (const count of await db.transaction((tx) => cutBlocks(tx, cut, range))) deleted += count;
+    await db.transaction(async (tx) => {
+      for (const count of await cutBlocks(tx, cut, range)) deleted += count;
+      await forgetReview(
+        tx,
+        cut.map(({ id }) => id),
+        range,
+      );
+    });
   }
   return deleted;
 }

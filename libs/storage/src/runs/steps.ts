@@ -1,7 +1,7 @@
 // A run as its workers see it. A job can run twice, so every write checks that it is still wanted.
 import { deserialize, serialize } from 'node:v8';
 import { constants, deflateRawSync } from 'node:zlib';
-import type { ModelDraft, Series, SeriesRange, Snapshot } from '#domain';
+import type { BlockInfo, ModelDraft, Series, SeriesRange, Snapshot } from '#domain';
 import type { BinarySelect } from '../binary-rows.js';
 import { snapshotAt } from '../blocks/blocks.js';
 import type { FreshSpan } from '../blocks/fresh.js';
@@ -141,7 +141,7 @@ const DETAIL: BinarySelect<{ detail: Buffer }> = {
 /** Thrown inside a step whose run was cancelled, or has failed elsewhere. */
 export class RunEnded extends Error {}
 
-/** What a run's steps read through. Loading blocks is also where they notice a cancellation. */
+/** What a run's steps read through. Loading blocks and pausing are also where they notice a cancellation. */
 export function stepContext(db: Sql, run: ActiveRun) {
   const snapshot: Snapshot = snapshotAt(db, run.generations);
   let checkedAt = performance.now();
@@ -153,18 +153,18 @@ export function stepContext(db: Sql, run: ActiveRun) {
     if (!row) throw new RunEnded();
     return row.at;
   };
+  const checkActive = async () => {
+    if (performance.now() - checkedAt < CANCEL_CHECK_MS) return;
+    const active = await db.query('SELECT FROM runs WHERE id = $1 AND finished_at IS NULL', [
+      run.id,
+    ]);
+    if (active.length === 0) throw new RunEnded();
+    checkedAt = performance.now();
+  };
   return {
     ...snapshot,
-    loadBlocks: (async (blocks) => {
-      if (performance.now() - checkedAt > CANCEL_CHECK_MS) {
-        const active = await db.query('SELECT FROM runs WHERE id = $1 AND finished_at IS NULL', [
-          run.id,
-        ]);
-        if (active.length === 0) throw new RunEnded();
-        checkedAt = performance.now();
-      }
-      return snapshot.loadBlocks(blocks);
-    }) satisfies Snapshot['loadBlocks'],
+    loadBlocks: (blocks: BlockInfo[]) => checkActive().then(() => snapshot.loadBlocks(blocks)),
+    pause: () => checkActive().then(() => snapshot.pause()),
     seriesByIds: (ids: number[]): Promise<Series[]> => seriesByIds(db, ids),
     rejectedOf: async (ranges: SeriesRange[]) => rejectedOf(db, ranges, await startedAt()),
     reviewsOf: async (ranges: SeriesRange[]) => reviewsOf(db, ranges, await startedAt()),
