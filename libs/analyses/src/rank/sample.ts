@@ -197,7 +197,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
 
   async reduce(request, outputs): Promise<ScoreInput[]> {
     const unscored = outputs.map((output) => output.unscored);
-    const readings = total(unscored, (count) => count);
+    const readings = total(outputs, ({ summary }) => summary.readings);
     const work = total(outputs, (output) => output.shortlisted);
     const perShard = READINGS_PER_SHARD[request.top === 'all' ? 'all' : 'top'];
     const shards = request.shards ?? shardsFor(work, perShard, unscored.filter(Boolean).length);
