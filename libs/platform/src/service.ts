@@ -50,7 +50,7 @@ async function start(name: ServiceName, parts: ModuleMetadata, create: CreateApp
     await beat(db, instance, name);
     if (config.env.STILLWELL_ALIVE_FILE) await writeFile(config.env.STILLWELL_ALIVE_FILE, instance);
   });
-  restWhenIdle();
+  restWhenIdle(() => db.rest().catch((error: unknown) => log.failed('Resting', error)));
   log.info('Started');
   return async () => {
     await app.close();
