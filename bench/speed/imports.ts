@@ -1,13 +1,14 @@
-// A 1 GB CSV file through `stillwell import`, in both layouts.
+// A large CSV file through `stillwell import`, in both layouts.
 import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { seededRandom } from '#algorithms';
 import { type ImportReport, SECOND } from '#domain';
 import type { Api } from '../api.js';
-import { SCALE, measureLoad } from './load.js';
+import { measureLoad, printLoads } from './load.js';
+import { scaled } from './measure.js';
 
-const BYTES = 1e9 * SCALE;
+const BYTES = scaled(200e6);
 const METRICS = [
   'turbidity',
   'level',
@@ -45,15 +46,14 @@ async function writeCsv(
 }
 
 export async function imports(api: Api): Promise<void> {
-  console.log(`Importing ${BYTES / 1e9} GB of CSV with the command, once each`);
+  console.log(`Importing ${BYTES / 1e6} MB of CSV with the command, once each`);
   const dir = await mkdtemp(join(tmpdir(), 'stillwell-bench-'));
   const path = join(dir, 'readings.csv');
-  const load = async (label: string, readings: number) => {
-    const answer = await measureLoad(api, `${label}: ${readings} readings`, readings, [
-      'import',
-      path,
-      '--timezone=-08:00',
-    ]);
+  const rows: (string | number)[][] = [];
+  const load = async (work: string, readings: number) => {
+    const args = ['import', path, '--timezone=-08:00'];
+    const { answer, row } = await measureLoad(api, { work, readings, args });
+    rows.push(row);
     if ((JSON.parse(answer) as ImportReport).readings !== readings)
       throw new Error('Readings are missing');
   };
@@ -71,6 +71,7 @@ export async function imports(api: Api): Promise<void> {
       ).join(''),
     );
     await load('A row a reading', long);
+    printLoads(rows);
   } finally {
     await rm(dir, { recursive: true });
   }

@@ -1,20 +1,22 @@
+// Times a command that stores readings.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { SECOND, SERVICES } from '#domain';
 import { BIN, cleanEnvironment } from '../../test/support/stillwell.js';
 import type { Api } from '../api.js';
-import { cpuSeconds, peakMb, report, timed } from './measure.js';
+import { cpuSeconds, peakMb, peakMemory, printTable, timed } from './measure.js';
 
-export { SCALE } from './measure.js';
+export interface Load {
+  work: string;
+  readings: number;
+  args: string[];
+  env?: Record<string, string>;
+}
 
-/** Times a command that stores `readings`, up to its end and then until they are packed. */
-export async function measureLoad(
-  api: Api,
-  label: string,
-  readings: number,
-  args: string[],
-  env = {},
-): Promise<string> {
+/** Gives what the command printed, and a row for `printLoads`. */
+export async function measureLoad(api: Api, { work, readings, args, env }: Load) {
+  peakMemory(api.server);
   const cpuBefore = cpuSeconds(process.pid);
   const cli = spawn(process.execPath, [BIN, ...args, '--json', '--data', api.server.data], {
     env: { ...cleanEnvironment(), ...env },
@@ -29,17 +31,13 @@ export async function measureLoad(
   if (code !== 0) throw new Error(`stillwell ${args[0]} failed: ${answer}`);
   const [packingMs] = await timed(() => api.packed());
 
-  const rate = (seconds: number) => `${(readings / seconds / 1e6).toFixed(2)} M readings`;
-  const cpu = cpuSeconds(process.pid) - cpuBefore;
-  report(label, `${(ms / 1000).toFixed(1)} s, ${rate(ms / 1000)} a second`);
-  report(
-    '  until packed',
-    `${((ms + packingMs) / 1000).toFixed(1)} s, ${rate((ms + packingMs) / 1000)} a second`,
-  );
-  report('  CPU of all processes', `${cpu.toFixed(1)} s, ${rate(cpu)} a CPU-second`);
-  const services = (['ingest-api', 'map-worker', 'reduce-worker', 'alerts'] as const).map(
-    (name) => `${name} ${peakMb(api.server.pid(name)).toFixed(0)}`,
-  );
-  report('  peak memory, MB', `command ${cliMb.toFixed(0)}, ${services.join(', ')}`);
-  return answer;
+  const seconds = [ms / SECOND, (ms + packingMs) / SECOND, cpuSeconds(process.pid) - cpuBefore];
+  const rates = seconds.map((taken) => (readings / taken / 1e6).toFixed(2));
+  const peaks = [cliMb, ...SERVICES.map((name) => peakMb(api.server.pid(name)))].map(Math.round);
+  return { answer, row: [work, readings.toLocaleString('en-US'), ...rates, ...peaks] };
+}
+
+export function printLoads(rows: (string | number)[][]): void {
+  const rates = ['Million a second', 'Until packed', 'A CPU-second'];
+  printTable(['Work', 'Readings', ...rates, 'Peak MB: command', ...SERVICES], rows);
 }

@@ -1,12 +1,13 @@
-// A 10-million-row MariaDB table through `stillwell migrate`.
+// A large MariaDB table through `stillwell migrate`.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { hasMariadb, startMariadb } from '../../test/support/mariadb.js';
 import type { Api } from '../api.js';
-import { SCALE, measureLoad } from './load.js';
+import { measureLoad, printLoads } from './load.js';
+import { scaled } from './measure.js';
 
-const ROWS = Math.round(1e7 * SCALE);
+const ROWS = scaled(3e6);
 const SENSORS = 200;
 
 export async function migrate(api: Api): Promise<void> {
@@ -29,9 +30,13 @@ export async function migrate(api: Api): Promise<void> {
       tables: [{ table: 'temperature', metric: 'temperature' }],
     };
     await writeFile(path, stringify(mapping));
-    await measureLoad(api, `${ROWS} rows, with the check of counts`, ROWS, ['migrate', path], {
-      PASSWORD: maria.password,
+    const { row } = await measureLoad(api, {
+      work: 'A MariaDB table, with the check of counts',
+      readings: ROWS,
+      args: ['migrate', path],
+      env: { PASSWORD: maria.password },
     });
+    printLoads([row]);
   } finally {
     await maria.stop();
   }

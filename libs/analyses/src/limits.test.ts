@@ -1,9 +1,12 @@
 import { afterEach, expect, it } from 'vitest';
-import { RUN_READINGS } from '#domain';
+import { LIMITS, RUN_READINGS } from '#domain';
 import { runInMemory } from '../../../test/support/memory-runs.js';
 
-const USUAL = { ...RUN_READINGS };
-afterEach(() => void Object.assign(RUN_READINGS, USUAL));
+const usual = structuredClone({ LIMITS, RUN_READINGS });
+afterEach(() => {
+  Object.assign(LIMITS, usual.LIMITS);
+  Object.assign(RUN_READINGS, usual.RUN_READINGS);
+});
 
 const t = Array.from({ length: 60 }, (_, i) => 1000 * i);
 const STORED = ['a', 'b'].map((metric, m) => ({ metric, t, v: t.map((at) => Math.sin(at + m)) }));
@@ -36,15 +39,11 @@ it.each([
   );
 });
 
-it('refuses more labelled ranges than it could hold', async () => {
-  const many = Array.from({ length: 1001 }, (_, i) => ({
-    tags: {},
-    from: i,
-    to: i + 1,
-    label: 'x',
-  }));
-  const hosts = many.map((_, i) => ({ metric: 'a', tags: { host: `${i}` }, t: [1], v: [1] }));
-  await expect(
-    runInMemory({ kind: 'train', model: 'm' }, hosts, 8192, { labels: many }),
-  ).rejects.toThrow('over 1000000 labelled ranges');
+it.each([
+  ['labelsPerRun', { kind: 'train', model: 'm' }, 'over 1 labelled ranges'],
+  ['rowsPerRun', { kind: 'rank', top: 'all' }, 'could give 120 rows'],
+  ['rowsPerRun', { kind: 'classify', method: 'bands' }, 'keep only the summary'],
+])('refuses a run past %s', async (limit, request, message) => {
+  LIMITS[limit] = 1;
+  await expect(run(request)).rejects.toThrow(message);
 });
