@@ -8,6 +8,7 @@ import { forest } from './forest.js';
 import { idle } from './idle.js';
 import { imports } from './imports.js';
 import { agents, crowd, ingest, singles } from './ingest.js';
+import { latency } from './latency.js';
 import { migrate } from './migrate.js';
 import { paths } from './paths.js';
 import { protocols } from './protocols.js';
@@ -15,6 +16,7 @@ import { queries } from './queries.js';
 import { rank, rankLarge } from './rank.js';
 import { size } from './size.js';
 import { soak } from './soak.js';
+import { storm } from './storm.js';
 
 /** No automatic run takes a core in the middle of a round. */
 const ON_REQUEST = { STILLWELL_AUTO_RANK: 'false' };
@@ -41,6 +43,8 @@ await runChosen(process.argv.slice(2), {
   rank: withSettings(ON_REQUEST, rank),
   'rank-large': withSettings(ON_REQUEST, rankLarge),
   dashboard: withSettings(ON_REQUEST, dashboard),
+  latency,
+  storm,
   fanout,
   idle,
   bayes: withSettings(EVERY_CORE, bayes),

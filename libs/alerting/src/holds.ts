@@ -45,7 +45,6 @@ export function holdDeadline(
   upSinceMs: number,
 ): number {
   const { arrivals } = member.state;
-  const arrivedAt = arrivals.at ?? arrivals.newest;
   // A logger may have only just begun to send batches, but a longer one is likelier a backlog.
   const seen = arrivals.gaps.length > 0 ? uploadPeriod(arrivals) : 0;
   const period = Math.max(seen, Math.min(arrivals.span, LONGEST_DEFAULT_MS));
@@ -60,5 +59,5 @@ export function holdDeadline(
   // Only while there is hold left, or uploads of error codes would put it off for ever.
   else if (settings.maxHoldMs === undefined && isBatched && left > 0)
     left = Math.max(left, nextUpload);
-  return Math.ceil(Math.max(arrivedAt + left, upSinceMs + Math.min(left, CATCH_UP_MS)));
+  return Math.ceil(Math.max(arrivals.at + left, upSinceMs + Math.min(left, CATCH_UP_MS)));
 }

@@ -9,3 +9,8 @@ export { WARM_UP_READINGS } from './warm-up.js';
 export { WATCH_STATE_VERSION, type WatchState } from './watch-state.js';
 export { Watch } from './watch.js';
 export { isErrorCode } from './evidence/health.js';
+export { type Guard, RESTLESS, concerns, guardOf, isRestless } from './lookout/guard.js';
+export { type Arrived, Lookouts, type Sighting } from './lookout/lookouts.js';
+export { MOVED } from './lookout/signs.js';
+export { mayLearnSiblings } from './rule/members.js';
+export { shortestSilence } from './silence.js';

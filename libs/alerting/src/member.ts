@@ -5,7 +5,7 @@ import { type Arrivals, newArrivals } from './arrivals.js';
 import type { Outline } from './forecast/outline.js';
 import type { Warning } from './forecast/warning.js';
 import { type Profile, newProfile } from './profile.js';
-import type { Settings, Sign } from './rule/settings.js';
+import { SIGNS, type Settings, type Sign } from './rule/settings.js';
 
 /** A limit and the usual level under it, both multiplied by the breach's sign. */
 export interface Threshold {
@@ -34,14 +34,17 @@ export interface SideMemory {
   troughs: { t: number; x: number }[];
 }
 
-export interface Health {
-  outOfRange: number;
-  /** Readings in a row with the same value, since when, and the longest such run that was healthy. */
+export interface Runs {
+  /** Readings in a row with the same value, and the longest such run that was healthy. */
   flatRun: number;
-  flatSince: number;
   longestRun: number;
   /** Fading share of readings that repeated the one before. */
   repeatShare: number;
+}
+
+export interface Health extends Runs {
+  outOfRange: number;
+  flatSince: number;
   /** One bit for each of the latest readings: whether it reversed a wild swing. */
   swings: number;
   /** Fading mean of the gap to the twin. */
@@ -126,12 +129,19 @@ export interface Member {
   hazards: { member: Member; name: string; above?: number; below?: number }[];
   twins: Member[];
   /** The members that this one can confirm. */
-  dependents: Set<Member>;
+  dependents: Member[];
+  /** What a lookout has seen of the series' runs, over a longer past than a warm-up reads. */
+  runs?: Pick<Runs, 'flatRun' | 'longestRun'>;
   /** Filled by the caller, when the watch asks for it. */
   upstream: (Upstream & { readings: Readings })[];
 }
 
-export function newMemory(): Memory {
+function newSide(collapses: number[]): SideMemory {
+  return { collapses, wasBacked: false, siblings: [], troughs: [] };
+}
+
+/** Collapses are remembered for longer than a warm-up reads, so those of `old` before `untilMs` stay. */
+export function newMemory(old?: Memory, untilMs = Infinity): Memory {
   const health = {
     outOfRange: 0,
     flatRun: 0,
@@ -141,7 +151,12 @@ export function newMemory(): Memory {
     swings: 0,
     twinGap: 0,
   };
-  return { profile: newProfile(), sides: {}, health, calm: 0 };
+  const sides: Memory['sides'] = {};
+  for (const sign of SIGNS) {
+    const collapses = old?.sides[sign]?.collapses.filter((t) => t < untilMs);
+    if (collapses?.length) sides[sign] = newSide(collapses);
+  }
+  return { profile: newProfile(), sides, health, calm: 0 };
 }
 
 export function newMemberState(): MemberState {
@@ -149,12 +164,7 @@ export function newMemberState(): MemberState {
 }
 
 export function sideOf({ state: { memory } }: Member, sign: Sign): SideMemory {
-  return (memory.sides[sign] ??= {
-    collapses: [],
-    wasBacked: false,
-    siblings: [],
-    troughs: [],
-  });
+  return (memory.sides[sign] ??= newSide([]));
 }
 
 export function breachesOf({ state }: Member): Breach[] {

@@ -9,11 +9,14 @@ export const CHANGE_SPAN = 4;
 /** A clear move is this many usual changes. */
 export const CLEAR_MOVE = 4;
 
+/** The cadence is the median of this many gaps. */
+export const GAPS = 7;
+/** None of a series' first readings is a move. */
+export const WARM_UP = 8;
+
 const RECENT = 32;
-const GAPS = 7;
 const SAMPLE = 32;
 const MOVES = 64;
-const WARM_UP = 8;
 const USUAL_QUANTILE = 0.75;
 const FLOOR_QUANTILE = 0.1;
 /** A flicker is at most this share of the reading. */
@@ -96,6 +99,9 @@ export function lowerQuantile(values: number[], share: number): number {
   return sortFew(values)[Math.floor(share * (values.length - 1))];
 }
 
+/** Whether the usual change is worked out afresh at a series' `count`th reading. */
+export const renewsUsual = (count: number) => count <= 64 || count % 16 === 0;
+
 const NO_CHANGE = -10_000;
 
 function learnSize(profile: Profile, size: number): void {
@@ -112,7 +118,7 @@ function learnSize(profile: Profile, size: number): void {
     sizes.counts = sizes.counts.filter((count) => count >= 0.25).map((count) => count / 2);
     profile.weight = sizes.counts.reduce((sum, count) => sum + count);
   }
-  if (profile.count > 64 && profile.count % 16 !== 0) return;
+  if (!renewsUsual(profile.count)) return;
   const { buckets, counts } = sizes;
   const unchanged = buckets[0] === NO_CHANGE ? counts[0] : 0;
   // When a series mostly repeats its value but flickers, its smallest change is the usual one.
@@ -179,11 +185,10 @@ export function learn(profile: Profile, t: number, value: number): void {
   if (profile.count++ === 0) profile.firstTime = t;
   else {
     if (t - back(times) !== profile.cadence) {
-      const latest = [...times.slice(-GAPS), t];
-      profile.cadence = lowerQuantile(
-        latest.slice(1).map((time, i) => time - latest[i]),
-        0.5,
-      );
+      const gaps = [t - back(times)];
+      for (let i = 1; i < GAPS && i < times.length; i++)
+        gaps.push(back(times, i - 1) - back(times, i));
+      profile.cadence = lowerQuantile(gaps, 0.5);
     }
     const change = difference(value, back(values, Math.min(CHANGE_SPAN, values.length) - 1));
     noteMove(profile, t, value, change);

@@ -1,42 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE, SECOND, episodeSchema } from '#domain';
-import {
-  type Columns,
-  Site,
-  flat,
-  knowledgeOf,
-  noisy,
-  ramp,
-  readingsOf,
-  seriesOf,
-} from '../rig.js';
+import { type Columns, Site, knowledgeOf, noisy, readingsOf, seriesOf } from '../rig.js';
+import { column, tame } from '../timelines.js';
 import { type Change, Watch } from './index.js';
 
 const START = Date.UTC(2024, 5, 1);
 const cadences = fc.constantFrom(100, SECOND, MINUTE, 15 * MINUTE, 90 * MINUTE);
 const durations = fc.constantFrom('0s', '3s', '10m', '2h');
-const tame = fc.integer({ min: -20, max: 500 });
 const wild = fc.oneof(
   tame,
   fc.constantFrom(1e308, -1e308, Number.MAX_VALUE, 5e-324, 0, -9999, 4000),
   fc.double({ noNaN: true, noDefaultInfinity: true }),
 );
-
-/** A baseline, and then stretches that are calm, flat, missing, sloping or arbitrary. */
-function column(values: fc.Arbitrary<number>) {
-  const count = fc.integer({ min: 1, max: 15 });
-  const stretch = fc.oneof(
-    count.map((n) => noisy(n, 10)),
-    fc.tuple(count, values).map(([n, value]) => flat(n, value)),
-    count.map((n) => flat(n, NaN)),
-    fc.tuple(count, tame).map(([n, to]) => ramp(n, 10, to)),
-    fc.array(values, { maxLength: 6 }),
-  );
-  return fc
-    .tuple(fc.constantFrom(1, 20, 80), fc.array(stretch, { maxLength: 10 }))
-    .map(([baseline, stretches]) => [...noisy(baseline, 10), ...stretches.flat()]);
-}
 
 const columns = (values: fc.Arbitrary<number>) =>
   fc.record({ turbidity: column(values), level: column(values), temperature: column(values) });

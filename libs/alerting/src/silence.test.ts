@@ -92,7 +92,7 @@ describe('silence', () => {
     const { watch } = site;
     site.now = site.next + ago;
     site.warm();
-    watch.expect(() => true, site.now);
+    watch.expect(() => site.now);
     expect(site.wait(DAY).sent).toEqual(sent);
   });
 });

@@ -1,12 +1,21 @@
 // Silence is judged by arrivals. Series of one source that fall silent together share one alert.
-import { DAY, type Episode, HOUR, SECOND, formatDuration } from '#domain';
-import { uploadPeriod } from './arrivals.js';
+import {
+  DAY,
+  type Episode,
+  HOUR,
+  type RuleRequest,
+  SECOND,
+  durationMs,
+  formatDuration,
+} from '#domain';
+import { type Arrivals, hasArrived, uploadPeriod } from './arrivals.js';
 import { type Changes, newEpisode } from './changes.js';
 import { type Member, profileOf } from './member.js';
 import { back } from './profile.js';
 
 const MISSED_UPLOADS = 3;
-const SHORTEST_MS = 30 * SECOND;
+/** Unless a rule sets its own allowance. */
+const SHORTEST_SILENCE_MS = 30 * SECOND;
 /** Assumed for a series whose uploads we have yet to see. */
 const UNKNOWN_PERIOD_MS = HOUR;
 const NAMED_SERIES = 8;
@@ -17,15 +26,35 @@ export interface Silence {
   seriesIds: number[];
 }
 
-function periodOf(member: Member): number {
-  const { arrivals } = member.state;
-  const period = Math.max(profileOf(member).cadence, uploadPeriod(arrivals));
-  return arrivals.at === undefined || period === 0 ? Math.max(period, UNKNOWN_PERIOD_MS) : period;
+function periodOf(arrivals: Arrivals, cadence: number): number {
+  const seen = Math.max(cadence, uploadPeriod(arrivals));
+  return hasArrived(arrivals) && seen > 0 ? seen : Math.max(seen, UNKNOWN_PERIOD_MS);
 }
+
+/** How long a series may be quiet. `silentMs` is what its rule sets, if anything. */
+export function allowanceOf(
+  silentMs: number | undefined,
+  arrivals: Arrivals,
+  cadence: number,
+): number {
+  return silentMs ?? Math.max(MISSED_UPLOADS * periodOf(arrivals, cadence), SHORTEST_SILENCE_MS);
+}
+
+/** The least that the rule allows any series. */
+export function shortestSilence({ when, overrides = [] }: RuleRequest): number {
+  const all = [when, ...overrides.flatMap((override) => override.when ?? [])];
+  return Math.min(
+    ...all.map(({ silent }) =>
+      typeof silent === 'string' ? durationMs(silent) : SHORTEST_SILENCE_MS,
+    ),
+  );
+}
+
+const period = (member: Member) => periodOf(member.state.arrivals, profileOf(member).cadence);
 
 function allowance(member: Member): number {
   const { silentMs } = member.settingsAt!(member.state.quietSince!);
-  return silentMs ?? Math.max(MISSED_UPLOADS * periodOf(member), SHORTEST_MS);
+  return allowanceOf(silentMs, member.state.arrivals, profileOf(member).cadence);
 }
 
 /** On our clock. Time during which we could not take writes, before `upSinceMs`, does not count. */
@@ -34,11 +63,11 @@ export function silenceDeadline(member: Member, upSinceMs: number): number {
   return quietSince === undefined ? Infinity : Math.max(quietSince, upSinceMs) + allowance(member);
 }
 
-/** Starts counting for a series that was reporting until lately, but has not since the rule was made. */
-export function expectReadings(member: Member, nowMs: number): void {
+/** Starts counting at `sinceMs`, unless the series had long stopped reporting by then. */
+export function expectReadings(member: Member, sinceMs: number): void {
   const { times, cadence } = profileOf(member);
-  if (nowMs - back(times) <= Math.max(DAY, MISSED_UPLOADS * cadence))
-    member.state.quietSince ??= nowMs;
+  const isRecent = sinceMs - back(times) <= Math.max(DAY, MISSED_UPLOADS * cadence);
+  if (isRecent || member.state.arrivals.at === sinceMs) member.state.quietSince ??= sinceMs;
 }
 
 export function openSilence(
@@ -55,13 +84,14 @@ export function openSilence(
       member !== first && (member.state.quietSince ?? Infinity) <= quietSince + allowed / 2,
   );
   const isOverdue = (member: Member) =>
-    nowMs - member.state.quietSince! >= Math.min(periodOf(member), allowance(member) / 2);
+    nowMs - member.state.quietSince! >= Math.min(period(member), allowance(member) / 2);
   const overdue = [first, ...others.filter(isOverdue)];
   const silent = [first, ...others];
   for (const { state } of silent) state.quietSince = undefined;
 
-  const lastHeard =
-    first.state.arrivals.at ?? Math.min(back(profileOf(first).times) || quietSince, quietSince);
+  const lastHeard = hasArrived(first.state.arrivals)
+    ? first.state.arrivals.at
+    : Math.min(back(profileOf(first).times) || quietSince, quietSince);
   const names =
     overdue
       .slice(0, NAMED_SERIES)
@@ -70,8 +100,8 @@ export function openSilence(
   const who =
     overdue.length === members.length && overdue.length > 1 ? `the whole source (${names})` : names;
   const usual =
-    profileOf(first).cadence > 0 && first.state.arrivals.at !== undefined
-      ? `, where ${formatDuration(periodOf(first))} is usual`
+    profileOf(first).cadence > 0 && hasArrived(first.state.arrivals)
+      ? `, where ${formatDuration(period(first))} is usual`
       : '';
   const episode = newEpisode({
     condition: 'silent',

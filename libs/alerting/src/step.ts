@@ -54,10 +54,9 @@ export function step(t: number, members: Member[], values: number[], changes?: C
   });
   for (const member of measured) assess(member, t, changes);
   if (!changes) return;
-  const current = new Set(measured);
   for (const sibling of measured) {
     for (const member of sibling.dependents) {
-      if (current.has(member)) continue;
+      if (back(profileOf(member).times) === t && measured.includes(member)) continue;
       learnLateSibling(member, sibling, t);
       reconsider(member, t, changes);
     }

@@ -54,7 +54,7 @@ export function sendUnconfirmed(side: Side, breach: Breach, how: string): void {
 
 /** Sends a breach whose hold ran out on our clock. */
 export function expire(side: Side, breach: Breach, nowMs: number): void {
-  const { at = nowMs, newest } = side.member.state.arrivals;
+  const { at, newest } = side.member.state.arrivals;
   const waited = nowMs - at + Math.max(newest - breach.chain.startedAt, 0);
   sendUnconfirmed(side, breach, `was still not over after ${formatDuration(waited)}`);
 }

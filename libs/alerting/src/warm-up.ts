@@ -1,9 +1,10 @@
 // Rebuilds a watch's memories from stored readings.
-import { type Condition, type SeriesRange, sliceReadings } from '#domain';
+import { type Condition, type RuleRequest, type SeriesRange, sliceReadings } from '#domain';
+import { hasArrived } from './arrivals.js';
 import type { Diagnosis } from './diagnosis/diagnosis.js';
 import { lookAheadOver } from './forecast/warning.js';
 import { type Member, newMemory } from './member.js';
-import { hasBreaches } from './rule/settings.js';
+import { hasBreaches, hasFixedLimit } from './rule/settings.js';
 import { step } from './step.js';
 import { type Part, eachTimestamp } from './timestamps.js';
 
@@ -16,13 +17,12 @@ const FORECAST_HISTORY_TIMES = 16;
 const CADENCE_READINGS = 32;
 
 /** `share` is what a threshold's watch can be spared. A classifier must have its whole window. */
-export function historyLength(
-  { forecast }: Condition,
-  share: number,
-  diagnosis?: Diagnosis,
-): number {
+export function historyLength(rule: RuleRequest, share: number, diagnosis?: Diagnosis): number {
   if (diagnosis) return Math.max(diagnosis.history, CADENCE_READINGS);
-  return forecast ? FORECAST_HISTORY_TIMES * share : share;
+  if (rule.when.forecast) return FORECAST_HISTORY_TIMES * share;
+  const whens = [rule.when, ...(rule.overrides ?? []).flatMap(({ when }) => when ?? [])];
+  const isPlain = rule.for !== undefined && whens.every(hasFixedLimit);
+  return rule.when.silent || isPlain ? CADENCE_READINGS : share;
 }
 
 export function historyRanges(
@@ -35,16 +35,19 @@ export function historyRanges(
   const earliest =
     parts.length > 0 ? [...firsts.values()].reduce((a, b) => Math.min(a, b)) : fallbackMs;
   return members.map((member) => {
-    const { at, newest } = member.state.arrivals;
-    const to = firsts.get(member) ?? (at === undefined ? earliest : newest + 1);
-    return { series: member.series, from: to, to, history };
+    const { arrivals } = member.state;
+    const to = firsts.get(member) ?? (hasArrived(arrivals) ? arrivals.newest + 1 : earliest);
+    // A flat line is judged by what came before it.
+    const flatRun = member.settingsAt ? Math.min(member.runs?.flatRun ?? 0, WARM_UP_READINGS) : 0;
+    return { series: member.series, from: to, to, history: history + flatRun };
   });
 }
 
 /** `history` has a part for every member. */
 export function relearn(when: Condition, history: Part[], diagnosis?: Diagnosis): void {
-  for (const { state } of history.map(({ member }) => member)) {
-    state.memory = newMemory();
+  for (const { member, readings } of history) {
+    const { state } = member;
+    state.memory = newMemory(state.memory, readings.t[0] ?? -Infinity);
     if (state.warning) state.warning.last = undefined;
   }
   diagnosis?.warm(history);
@@ -54,4 +57,9 @@ export function relearn(when: Condition, history: Part[], diagnosis?: Diagnosis)
     readings: sliceReadings(readings, Math.max(readings.t.length - CADENCE_READINGS, 0)),
   });
   eachTimestamp(hasBreaches(when) ? history : history.map(latest), step);
+  for (const { member } of history) {
+    const { health } = member.state.memory;
+    health.longestRun = Math.max(health.longestRun, member.runs?.longestRun ?? 0);
+    member.runs = undefined;
+  }
 }

@@ -7,15 +7,18 @@ import {
   type Series,
   type SeriesRange,
   selects,
+  sliceReadings,
 } from '#domain';
-import { newReadings, noteArrival } from './arrivals.js';
+import { UPLOADS, hasArrived, keepNew, noteArrival } from './arrivals.js';
 import { type Change, Changes, isOpen } from './changes.js';
 import { classifierFor } from './diagnosis/classifier.js';
 import { Diagnosis } from './diagnosis/diagnosis.js';
+import { awaitsSibling, siftWitnesses } from './evidence/siblings.js';
 import { lookAhead, lookAheadOver } from './forecast/warning.js';
 import { holdDeadline } from './holds.js';
+import type { Briefing } from './lookout/lookout.js';
 import { type Breach, type Member, breachesOf, profileOf } from './member.js';
-import { back } from './profile.js';
+import { back, keepLast } from './profile.js';
 import { resumeEpisode } from './resume.js';
 import type { Knowledge } from './rule/knowledge.js';
 import { chooseMembers } from './rule/members.js';
@@ -26,7 +29,7 @@ import { step } from './step.js';
 import { type Part, eachTimestamp } from './timestamps.js';
 import { expire, seekBacking } from './verdict.js';
 import { WARM_UP_READINGS, historyLength, historyRanges, relearn } from './warm-up.js';
-import { type WatchState, carryOver } from './watch-state.js';
+import { type WatchState, asleep, carryOver } from './watch-state.js';
 
 export class Watch {
   readonly members: Member[];
@@ -36,17 +39,19 @@ export class Watch {
   private readonly selected: Member[];
   private readonly changes = new Changes();
   private readonly diagnosis?: Diagnosis;
+  private isWidened: boolean;
 
   /** `source` is all the series of one source. `saved` may be from before it or the rule changed. */
-  constructor(knowledge: Knowledge, source: Series[], saved?: WatchState, isDozing = false) {
+  constructor(knowledge: Knowledge, source: Series[], saved?: WatchState, isNarrow = false) {
     const { select, when } = (this.rule = knowledge.rule);
     const chosen = source.filter((series) => selects(select, series));
     const classifier = when.fault && classifierFor(when.fault, chosen, knowledge.model);
     const followed = when.fault ? (classifier?.inputs ?? []).filter((series) => !!series) : source;
-    this.members = chooseMembers(knowledge, followed, !isDozing, saved?.members);
+    this.members = chooseMembers(knowledge, followed, !isNarrow, saved?.members);
+    this.isWidened = !isNarrow && saved?.isNarrow === true;
     this.byId = new Map(this.members.map((member) => [member.series.id, member]));
     this.selected = this.members.filter(({ settingsAt }) => settingsAt);
-    this.state = carryOver(knowledge, this.byId, saved, isDozing);
+    this.state = carryOver(knowledge, this.byId, saved, isNarrow);
     this.diagnosis =
       classifier && new Diagnosis(classifier, this.byId, this.state.diagnosis!, this.changes);
     if (this.diagnosis?.isCold) this.state.isCold = true;
@@ -57,11 +62,39 @@ export class Watch {
     return this.rule.when.forecast !== undefined;
   }
 
+  /** Whether it is narrow, and has found spikes in its history that a sibling might excuse. */
+  get missesSiblings(): boolean {
+    const hasCollapsed = ({ state }: Member) =>
+      Object.values(state.memory.sides).some(({ collapses }) => collapses.length > 0);
+    return this.state.isNarrow && this.selected.some(hasCollapsed);
+  }
+
   /** Turns cold if a member's stored past has changed since its memory was built. */
   noteRevisions(revisedAt: (series: Series) => number): void {
     const latest = this.members.reduce((at, { series }) => Math.max(at, revisedAt(series)), 0);
-    if (latest > this.state.revisedAt)
-      Object.assign(this.state, { revisedAt: latest, isCold: true });
+    if (latest <= this.state.revisedAt) return;
+    Object.assign(this.state, { revisedAt: latest, isCold: true });
+    for (const { state } of this.members) state.memory.sides = {};
+  }
+
+  /** Takes over from the lookouts, for each member whose readings it has not been following. */
+  catchUp(briefingOf: (series: Series) => Briefing): void {
+    for (const member of this.members) {
+      const { arrivals, cadence, ...runs } = briefingOf(member.series);
+      member.runs = runs;
+      if (hasArrived(member.state.arrivals)) continue;
+      member.state.arrivals = arrivals;
+      profileOf(member).cadence = cadence;
+    }
+  }
+
+  /** The state to save when lookouts take over, unless they could then miss something. */
+  asleep(): WatchState | undefined {
+    const mustWait = (member: Member) =>
+      (this.rule.when.silent && member.state.quietSince !== member.state.arrivals.at) ||
+      awaitsSibling(member);
+    if (this.openEpisodes().length > 0 || this.selected.some(mustWait)) return undefined;
+    return asleep(this.state, this.selected);
   }
 
   /** The new readings among those that arrived, by series id, at `nowMs`. */
@@ -69,9 +102,11 @@ export class Watch {
     const parts: Part[] = [];
     for (const [id, all] of arrived) {
       const member = this.byId.get(id);
-      const readings =
-        member && newReadings(member.state.arrivals, all, nowMs, profileOf(member).cadence);
-      if (!member || !readings?.t.length) continue;
+      if (!member) continue;
+      const arrival = { t: all.t, start: 0, end: all.t.length, nowMs };
+      keepNew(member.state.arrivals, arrival, profileOf(member).cadence);
+      if (arrival.start === arrival.end) continue;
+      const readings = sliceReadings(all, arrival.start, arrival.end);
       parts.push({ member, readings });
       // They were taken for history, or follow a clock that was put back.
       if (readings.t[0] <= back(profileOf(member).times)) this.state.isCold = true;
@@ -81,7 +116,7 @@ export class Watch {
 
   /** For each member, the history to give to `warm` before these parts are judged. */
   historyBefore(parts: Part[], fallbackMs: number, readings = WARM_UP_READINGS): SeriesRange[] {
-    const history = historyLength(this.rule.when, readings, this.diagnosis);
+    const history = historyLength(this.rule, readings, this.diagnosis);
     return historyRanges(this.members, parts, fallbackMs, history);
   }
 
@@ -89,7 +124,8 @@ export class Watch {
   warm(history: Readings[]): void {
     const parts = this.members.map((member, i) => ({ member, readings: history[i] }));
     relearn(this.rule.when, parts, this.diagnosis);
-    this.state.isCold = false;
+    if (this.isWidened) this.selected.forEach(siftWitnesses);
+    this.state.isCold = this.isWidened = false;
   }
 
   /** Judges one arrival as a whole, and returns what it changed. */
@@ -175,18 +211,19 @@ export class Watch {
     return spans;
   }
 
-  /** Starts counting silence for these series, though they have sent nothing since the rule was made. */
-  expect(isLive: (series: Series) => boolean, nowMs: number): void {
+  /** Starts counting silence for the series that are not being counted, from the times given. */
+  expect(sinceOf: (series: Series) => number | undefined): void {
     const silent = new Set(this.state.silences.flatMap(({ seriesIds }) => seriesIds));
     for (const member of this.selected) {
-      if (isLive(member.series) && !silent.has(member.series.id)) expectReadings(member, nowMs);
+      const sinceMs = sinceOf(member.series);
+      if (sinceMs !== undefined && !silent.has(member.series.id)) expectReadings(member, sinceMs);
     }
   }
 
   /** Stops expecting the series that were retired after they last reported, and ends their silence. */
   retire(retiredAt: (series: Series) => number | null, nowMs: number): Change[] {
     const retired = this.selected.filter(
-      ({ series, state }) => (retiredAt(series) ?? -Infinity) > (state.arrivals.at ?? -Infinity),
+      ({ series, state }) => (retiredAt(series) ?? -Infinity) > state.arrivals.at,
     );
     for (const member of retired)
       endSilence(
@@ -237,8 +274,14 @@ export class Watch {
     }
   }
 
-  private noteArrival(member: Member, times: ArrayLike<number>, nowMs: number): void {
-    noteArrival(member.state.arrivals, times, nowMs, profileOf(member).cadence);
+  private noteArrival(member: Member, t: ArrayLike<number>, nowMs: number): void {
+    const { arrivals } = member.state;
+    const gap = noteArrival(
+      arrivals,
+      { t, start: 0, end: t.length, nowMs },
+      profileOf(member).cadence,
+    );
+    if (gap > 0) keepLast(arrivals.gaps, gap, UPLOADS);
     if (!this.rule.when.silent) return;
     endSilence(this.state.silences, member, this.byId, nowMs, this.changes);
     member.state.quietSince = nowMs;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Injectable,
   type OnApplicationBootstrap,
@@ -18,6 +19,8 @@ import { LeaseLost, PartitionEvaluator } from './partition.js';
 import { type Rulebook, loadRulebook } from './rulebook.js';
 
 const TIMER_RESOLUTION_MS = 500;
+/** A turn's queries cost as much as some 10,000 readings, so under a flood it pays to let more gather. */
+const REST = { msPerReading: 0.004, mostMs: 150, leastMs: 10 };
 
 /** Holds this process's share of the log's partitions, and keeps an evaluator going on each. */
 @Injectable()
@@ -65,12 +68,18 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
     if (this.rulebook?.version !== head.rulesVersion)
       this.rulebook = await loadRulebook(db, head.rulesVersion, this.rulebook);
     const { rulebook } = this;
+    let [readings, isBehind] = [0, false];
     const turns = [...evaluators.values()].map((evaluator) =>
       this.guard(evaluator, async () => {
-        if (await evaluator.advance(head, rulebook)) this.loop.wake();
+        const before = evaluator.readings;
+        if (await evaluator.advance(head, rulebook)) isBehind = true;
+        readings += evaluator.readings - before;
       }),
     );
     await Promise.all(turns);
+    const restMs = Math.min(REST.msPerReading * readings, REST.mostMs);
+    if (isBehind) this.loop.wake();
+    else if (restMs >= REST.leastMs) await sleep(restMs);
   }
 
   private follow(leases: Lease[]): void {

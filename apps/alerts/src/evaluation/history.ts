@@ -1,6 +1,6 @@
 // Gives watches the stored readings that they ask for.
-import { type Part, WARM_UP_READINGS, type Watch, upstreamRange } from '#alerting';
-import { type Readings, type SeriesRange, withoutRejected } from '#domain';
+import { type Arrived, type Part, WARM_UP_READINGS, type Watch, upstreamRange } from '#alerting';
+import { type Readings, SECOND, type SeriesRange, withoutRejected } from '#domain';
 import { type Sql, findUpstream, readRanges, rejectedOf } from '#storage';
 import { giveWay } from './give-way.js';
 import type { Roster } from './roster.js';
@@ -14,19 +14,55 @@ export interface Turn {
   parts: Part[];
 }
 
-/** `sharers` is how many members share the budget, if more than these watches have. */
+const shareOf = (budget: number, sharers: number, least: number) =>
+  Math.min(Math.max(Math.floor(budget / sharers), least), WARM_UP_READINGS);
+
+/** How much history each series of the partition can have. */
+export const evenShare = (sharers: number) => shareOf(WARM_UP_BUDGET, sharers, LEAST_HISTORY);
+
+/** A breach is rare, and deserves a longer history than that. But in a storm, the savings run out. */
+const SAVINGS = { most: 200_000, perMs: 50_000 / SECOND, leastHistory: 100 };
+let saved = { readings: SAVINGS.most, at: 0 };
+
+export function wakingShare(cold: Turn[]): number {
+  const at = performance.now();
+  const readings = Math.min(saved.readings + SAVINGS.perMs * (at - saved.at), SAVINGS.most);
+  const members = cold.reduce((sum, { watch }) => sum + watch.members.length, 0);
+  const share = shareOf(readings, members, SAVINGS.leastHistory);
+  saved = { readings: Math.max(readings - share * members, 0), at };
+  return share;
+}
+
+/** Once one outdated lookout has a reading, brings all up to date. */
+export async function recall(db: Sql, roster: Roster, { ids, starts, t }: Arrived): Promise<void> {
+  const { lookouts } = roster;
+  if (!roster.isCrowded || lookouts.outdated.size === 0) return;
+  const firsts = new Map<number, number>();
+  let earliest = Infinity;
+  for (let i = 0; i < ids.length; i++) {
+    if (!lookouts.outdated.has(ids[i])) continue;
+    firsts.set(ids[i], t[starts[i]]);
+    earliest = Math.min(earliest, t[starts[i]]);
+  }
+  if (firsts.size === 0) return;
+  const history = evenShare(lookouts.size);
+  const ranges = Array.from(lookouts.outdated, (id) => {
+    const to = Math.max(firsts.get(id) ?? earliest, lookouts.of(id).newest + 1);
+    return { series: roster.series.get(id)!, from: to, to, history };
+  });
+  for await (const { series, readings } of readRanges(db, ranges))
+    lookouts.recall(series.id, readings, roster.series.get(series.id)!.trimmedAt ?? 0);
+}
+
+/** Gives the watches that are cold about `history` readings of each member. */
 export async function warmUp(
   db: Sql,
   turns: Turn[],
   nowMs: number,
-  sharers?: number,
+  history: number,
 ): Promise<void> {
   const cold = turns.filter(({ watch }) => watch.state.isCold);
-  const members = sharers ?? cold.reduce((count, { watch }) => count + watch.members.length, 0);
-  const history = Math.min(
-    Math.max(Math.floor(WARM_UP_BUDGET / members), LEAST_HISTORY),
-    WARM_UP_READINGS,
-  );
+  if (cold.length === 0) return;
   let next = 0;
   let loaded: Readings[] = [];
   const ranges = cold.map(({ watch, parts }) => watch.historyBefore(parts, nowMs, history));

@@ -16,12 +16,12 @@ export function resumeAlerts(
   nowMs: number,
 ): void {
   if (lost.length === 0) return;
-  const keys = new Set(lost.map(({ ruleId, source }) => keyOf(ruleId, source)));
+  const keys = new Set(lost.map(keyOf));
   for (const { seriesId, alert } of open.toSorted(
     (a, b) => a.alert.startedAt - b.alert.startedAt,
   )) {
-    const post = roster.following(seriesId).find(({ ruleId }) => ruleId === alert.ruleId);
-    if (!post || !keys.has(keyOf(post.ruleId, post.source))) continue;
+    const post = roster.followers.get(seriesId)?.find(({ ruleId }) => ruleId === alert.ruleId);
+    if (!post || !keys.has(keyOf(post))) continue;
     const { ruleId: _id, rule: _rule, metric: _metric, tags: _tags, ...episode } = alert;
     post.watch.resume(seriesId, episode, nowMs);
   }
@@ -35,7 +35,7 @@ export function closeOrphans(
   nowMs: number,
 ): AlertChange[] {
   const held = new Set(
-    roster.all.flatMap(({ ruleId, watch }) =>
+    [...roster.posts].flatMap(({ ruleId, watch }) =>
       watch.openEpisodes().map(({ series, episode }) => alertKey(ruleId, series.id, episode)),
     ),
   );

@@ -1,4 +1,4 @@
-import { type Change, WATCH_STATE_VERSION, type WatchState } from '#alerting';
+import { type Arrived, type Change, WATCH_STATE_VERSION, type WatchState } from '#alerting';
 import { MINUTE, SECOND } from '#domain';
 import {
   type AlertChange,
@@ -6,38 +6,46 @@ import {
   type Head,
   type Lease,
   type LogEntry,
+  type WatchedSeries,
   advanceCursor,
   deleteWatches,
+  loadLookouts,
   loadWatches,
   openAlerts,
   readLog,
   saveAlerts,
+  saveLookouts,
   saveWatches,
   seriesInPartition,
   watchedSeries,
 } from '#storage';
 import { giveWay } from './give-way.js';
-import { dropRejected, loadUpstream, warmUp } from './history.js';
+import { dropRejected, evenShare, loadUpstream, recall, wakingShare, warmUp } from './history.js';
 import { closeOrphans, resumeAlerts } from './open-alerts.js';
-import { type Post, Roster, type Saved, keyOf } from './roster.js';
-import { routeEntry } from './routing.js';
+import { CROWDED, type Post, Roster, type Saved, keyOf } from './roster.js';
+import { type PostTurn, arrivedIn, routeEntry } from './routing.js';
 import { type Rulebook, editedAt } from './rulebook.js';
+import { type Call, callsFor, overdue, quietSince, wake, widenFor } from './waking.js';
 
 const READINGS_PER_READ = 50_000;
 /** A watch that changed no alert is saved only this often. After a crash, the log brings it up to date. */
 const CHECKPOINT_MS = 20 * SECOND;
 const CHECKPOINT_MS_PER_MEMBER = 10;
+const CHECKPOINT_MS_PER_LOOKOUT = 4;
 const PROGRESS_MS = 400;
+const ROLL_CALL_MS = 400;
 const UPSTREAM_RECHECK_MS = 2 * SECOND;
 
 const LONGEST_PAUSE_MS = 5 * MINUTE;
+
+const idleTurn = ({ watch }: Post) => ({ watch, parts: [] });
 
 export class LeaseLost extends Error {}
 
 /** Evaluates one leased partition. After any error, discard it: a new one resumes from Postgres. */
 export class PartitionEvaluator {
   private rulebook: Rulebook | undefined;
-  private roster = new Roster([], []);
+  private roster = new Roster([]);
   /** The last entry evaluated, and the last that Postgres knows to be. */
   private seen: number;
   private reported = -1;
@@ -48,14 +56,19 @@ export class PartitionEvaluator {
   private obsolete: Saved[] = [];
   /** The earliest that each watch with a timer can need a tick. */
   private readonly timers = new Map<Post, number>();
+  /** The earliest that a sleeping watch can have a silence to report. */
+  private rollCallAt = 0;
   private checkpointAt = Date.now();
   private committedAt = 0;
   private upstreamCheckedAt = 0;
   private downSinceMs: number | undefined;
+  /** How many readings it has evaluated. */
+  readings = 0;
 
   constructor(
     private readonly db: Database,
     readonly lease: Lease,
+    private readonly room = CROWDED,
   ) {
     this.seen = lease.seq;
   }
@@ -75,30 +88,46 @@ export class PartitionEvaluator {
     }
     const isBehind = await this.consume(lastSeq, rulebook, Infinity);
     if (!isBehind) await this.fireTimers(head, rulebook);
+    const { members, lookouts } = this.roster;
     const isCheckpoint =
       Date.now() - this.checkpointAt >
-      CHECKPOINT_MS + CHECKPOINT_MS_PER_MEMBER * this.roster.members;
-    if (isCheckpoint) this.roster.lull();
+      CHECKPOINT_MS +
+        CHECKPOINT_MS_PER_MEMBER * members +
+        CHECKPOINT_MS_PER_LOOKOUT * lookouts.size;
+    if (isCheckpoint) this.lull(head.nowMs);
     await this.commit(isCheckpoint);
     return isBehind;
   }
 
+  /** A checkpoint must follow, as the lookouts then answer for these watches. */
+  lull(nowMs: number): void {
+    for (const post of this.roster.lull(nowMs)) {
+      this.unsaved.add(post);
+      this.timers.delete(post);
+      this.rollCallAt = 0;
+    }
+  }
+
   /** Saves the watches, alerts, outbox rows and cursor together, if the lease is still ours. */
   async commit(isCheckpoint: boolean): Promise<void> {
+    const { lookouts } = this.roster;
+    const savesLookouts = isCheckpoint && lookouts.hasChanged;
     const posts = [...(isCheckpoint ? this.unsaved : this.changed)];
     const hasProgress = isCheckpoint
-      ? this.seen > this.lease.seq
+      ? this.seen > this.lease.seq || savesLookouts
       : this.seen > this.reported && Date.now() - this.committedAt > PROGRESS_MS;
     if (isCheckpoint) this.checkpointAt = Date.now();
     if (posts.length + this.alerts.length + this.obsolete.length === 0 && !hasProgress) return;
 
     const { partition } = this.lease;
     for (const post of posts) this.unsaved.delete(post);
-    if (this.unsaved.size === 0) this.lease.seq = this.seen;
+    if (savesLookouts) lookouts.hasChanged = false;
+    if (this.unsaved.size === 0 && !lookouts.hasChanged) this.lease.seq = this.seen;
     await this.db.transaction(async (tx) => {
       if (!(await advanceCursor(tx, this.lease, this.seen))) throw new LeaseLost();
       await deleteWatches(tx, partition, this.obsolete);
       await saveWatches(tx, partition, posts, WATCH_STATE_VERSION);
+      if (savesLookouts) await saveLookouts(tx, partition, lookouts.bytes, WATCH_STATE_VERSION);
       await saveAlerts(tx, this.alerts);
     });
     this.changed.clear();
@@ -117,11 +146,7 @@ export class PartitionEvaluator {
     const entries = await readLog(db, this.lease.partition, range);
     // They are gone only if a newer owner has passed them.
     if (entries.length === 0) throw new LeaseLost();
-    // Each addition to a source remakes its watches, so take in all of a helping's at once.
-    const unknown = entries.flatMap(({ readings }) =>
-      readings.ids.filter((id) => !roster.series.has(id)),
-    );
-    if (unknown.length > 0) roster.add(await watchedSeries(db, [...new Set(unknown)]));
+    await this.meet(entries);
     for (const entry of entries) {
       if (entry.receivedAt >= untilMs) return false;
       await this.evaluate(entry, rulebook);
@@ -129,16 +154,32 @@ export class PartitionEvaluator {
     return this.seen < lastSeq;
   }
 
+  /** Each addition to a source remakes its watches, so this takes in all of a helping's new series at once. */
+  private async meet(entries: LogEntry[]): Promise<void> {
+    const { roster } = this;
+    const unknown = new Set<number>();
+    for (const { readings } of entries)
+      for (const id of readings.ids) if (!roster.series.has(id)) unknown.add(id);
+    if (unknown.size === 0) return;
+    const wasCrowded = roster.isCrowded;
+    roster.add(await watchedSeries(this.db, [...unknown]), entries[entries.length - 1].receivedAt);
+    if (roster.isCrowded && !wasCrowded) this.checkpointAt = 0;
+  }
+
   private async adopt(rulebook: Rulebook, nowMs: number): Promise<void> {
-    const { db, lease } = this;
+    const { db, lease, roster: last } = this;
     const saved = this.rulebook
-      ? this.roster.all
+      ? [...last.posts, ...last.dormant.values()]
       : await loadWatches<WatchState>(db, lease.partition, WATCH_STATE_VERSION);
-    const before = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
+    const lookouts = this.rulebook
+      ? last.lookouts.bytes
+      : await loadLookouts(db, lease.partition, WATCH_STATE_VERSION);
+    const before = new Map(saved.map((watch) => [keyOf(watch), watch]));
     const unsaved = new Set<unknown>(this.unsaved);
-    const roster = new Roster(rulebook.rules, saved);
-    if (rulebook.rules.length > 0) roster.add(await seriesInPartition(db, lease.partition));
-    Object.assign(this, { rulebook, roster, obsolete: roster.takeObsolete() });
+    const roster = new Roster(rulebook.rules, saved, lookouts, this.room);
+    roster.lookouts.hasChanged = last.lookouts.hasChanged;
+    if (rulebook.rules.length > 0) roster.add(await seriesInPartition(db, lease.partition), nowMs);
+    Object.assign(this, { rulebook, roster, obsolete: roster.takeObsolete(), rollCallAt: 0 });
     this.unsaved.clear();
     this.timers.clear();
 
@@ -146,22 +187,12 @@ export class PartitionEvaluator {
     resumeAlerts(
       open,
       roster,
-      saved.filter(({ state }) => !state),
+      saved.filter(({ state, isAsleep }) => !state && !isAsleep),
       nowMs,
     );
-    const silent = roster.all.filter(({ rule }) => rule.body.when.silent);
-    await warmUp(
-      db,
-      silent.map(({ watch }) => ({ watch, parts: [] })),
-      nowMs,
-      Infinity,
-    );
-    for (const post of silent) {
-      post.watch.expect(({ id }) => roster.series.get(id)!.live, nowMs);
-      this.retire(post, nowMs);
-    }
-    for (const post of roster.all) {
-      const old = before.get(keyOf(post.ruleId, post.source));
+    await this.expect([...roster.posts], nowMs, (_, { live }) => (live ? nowMs : undefined));
+    for (const post of roster.posts) {
+      const old = before.get(keyOf(post));
       // An edit or a deletion can close a watch's alerts, and must be saved with them.
       const isEdited =
         old &&
@@ -175,6 +206,27 @@ export class PartitionEvaluator {
     await this.commit(false);
   }
 
+  /** Starts the silence rules among these counting, for each series from the time given. */
+  private async expect(
+    posts: Post[],
+    nowMs: number,
+    sinceOf: (post: Post, series: WatchedSeries) => number | undefined,
+  ): Promise<void> {
+    const silent = posts.filter(({ rule }) => rule.body.when.silent);
+    await warmUp(this.db, silent.map(idleTurn), nowMs, evenShare(Infinity));
+    for (const post of silent) {
+      post.watch.expect(({ id }) => sinceOf(post, this.roster.series.get(id)!));
+      this.retire(post, nowMs);
+    }
+  }
+
+  private async wake(calls: Call[], nowMs: number): Promise<void> {
+    const { db, roster } = this;
+    const posts = await wake(db, roster, calls, this.seen);
+    await this.expect(posts, nowMs, ({ rule }, series) => quietSince(roster, rule, series));
+    for (const post of posts) post.stirredAt = roster.isCrowded ? nowMs : 0;
+  }
+
   private retire(post: Post, nowMs: number): void {
     this.record(
       post,
@@ -184,18 +236,18 @@ export class PartitionEvaluator {
 
   private async evaluate(entry: LogEntry, { linked }: Rulebook): Promise<void> {
     const { db, roster } = this;
+    const { seq, receivedAt } = entry;
+    const arrived = arrivedIn(roster, entry);
     if (entry.backfill)
-      for (const series of await watchedSeries(db, entry.readings.ids))
-        Object.assign(roster.series.get(series.id)!, series);
-    const { turns, roused } = routeEntry(
-      roster,
-      entry,
-      entry.seq <= this.lease.seenSeq,
-      this.unsaved,
-    );
-    // A breach is rare, and deserves a longer history than the whole partition could be given.
-    await warmUp(db, roused, entry.receivedAt);
-    await warmUp(db, turns, entry.receivedAt, roster.members);
+      for (const series of await watchedSeries(db, entry.readings.ids)) roster.noteImport(series);
+    else {
+      await recall(db, roster, arrived);
+      const sightings = roster.lookouts.look(arrived, receivedAt);
+      widenFor(roster, sightings, seq);
+      await this.wake(callsFor(roster, sightings), receivedAt);
+    }
+    const turns = await this.prepare(entry, arrived);
+    roster.lookouts.note(arrived, receivedAt);
     await dropRejected(db, turns, roster);
     await loadUpstream(
       db,
@@ -207,8 +259,30 @@ export class PartitionEvaluator {
       if (post.rule.body.when.silent) this.retire(post, entry.receivedAt);
       await giveWay();
     }
-    this.seen = entry.seq;
+    this.seen = seq;
+    this.readings += arrived.t.length;
     await giveWay();
+  }
+
+  /** The turns of the watches that have yet to take the entry, warmed up. */
+  private async prepare(entry: LogEntry, arrived: Arrived): Promise<PostTurn[]> {
+    const { db, roster } = this;
+    const turns = routeEntry(roster, entry, arrived, entry.seq <= this.lease.seenSeq, this.unsaved);
+    const cold = turns.filter(({ watch }) => watch.state.isCold);
+    if (cold.length === 0) return turns;
+    await warmUp(
+      db,
+      cold,
+      entry.receivedAt,
+      roster.isCrowded ? wakingShare(cold) : evenShare(roster.demand),
+    );
+    const tooNarrow = cold.filter(({ watch }) => watch.missesSiblings);
+    if (tooNarrow.length === 0) return turns;
+    for (const { post } of tooNarrow) roster.widen(Object.assign(post, { seq: this.seen }));
+    return [
+      ...turns.filter(({ post, watch }) => post.watch === watch),
+      ...(await this.prepare(entry, arrived)),
+    ];
   }
 
   private async fireTimers(
@@ -218,6 +292,11 @@ export class PartitionEvaluator {
     this.downSinceMs = upSinceMs === null ? (this.downSinceMs ?? nowMs) : undefined;
     // While we take no writes, no sensor is silent. Holds wait too, but nothing is held for ever.
     const holdsFrom = upSinceMs ?? Math.min(nowMs, this.downSinceMs! + LONGEST_PAUSE_MS);
+    if (upSinceMs !== null && nowMs >= this.rollCallAt) {
+      const { calls, nextAt } = overdue(this.roster, nowMs, upSinceMs);
+      this.rollCallAt = Math.max(nextAt, nowMs + ROLL_CALL_MS);
+      await this.wake(calls, nowMs);
+    }
     // A station upstream may report after the one below it.
     const rechecks = nowMs - this.upstreamCheckedAt >= UPSTREAM_RECHECK_MS;
     if (rechecks) this.upstreamCheckedAt = nowMs;
@@ -227,15 +306,13 @@ export class PartitionEvaluator {
       if (isBrokerAway && post.rule.body.when.silent && nowMs < at + LONGEST_PAUSE_MS) continue;
       if (at <= nowMs || (rechecks && linked.has(post.source))) due.push(post);
     }
-    await loadUpstream(
-      this.db,
-      due.filter(({ source }) => linked.has(source)).map(({ watch }) => ({ watch, parts: [] })),
-    );
+    await loadUpstream(this.db, due.filter(({ source }) => linked.has(source)).map(idleTurn));
     // Rows that waited for a sibling are classified now, which takes a warm classifier.
     await warmUp(
       this.db,
-      due.filter(({ rule }) => rule.body.when.fault).map(({ watch }) => ({ watch, parts: [] })),
+      due.filter(({ rule }) => rule.body.when.fault).map(idleTurn),
       nowMs,
+      evenShare(Infinity),
     );
     for (const post of due) {
       const changes = post.watch.tick(
@@ -251,6 +328,7 @@ export class PartitionEvaluator {
     this.setTimer(post);
     for (const { series, episode, announce } of changes) {
       this.changed.add(post);
+      post.stirredAt = Date.now();
       const alert = {
         ruleId: post.ruleId,
         rule: post.rule.body.name,

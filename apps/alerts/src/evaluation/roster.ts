@@ -1,118 +1,261 @@
-import { Watch, type WatchState } from '#alerting';
+import {
+  type Guard,
+  Lookouts,
+  RESTLESS,
+  Watch,
+  type WatchState,
+  guardOf,
+  isRestless,
+  mayLearnSiblings,
+} from '#alerting';
 import { MINUTE, selects } from '#domain';
-import type { SavedWatch, WatchedSeries } from '#storage';
+import type { SavedWatch, WatchKey, WatchedSeries } from '#storage';
 import type { LiveRule } from './rulebook.js';
 
-/** Without a state if that could not be read. */
+/** Without a state if it is asleep, or if that could not be read. */
 export type Saved = SavedWatch<WatchState | undefined>;
 
-/** A watch, with what it takes to save it. */
+/** A watch that is awake, with what it takes to save it. */
 export interface Post extends SavedWatch<WatchState> {
   rule: LiveRule;
   watch: Watch;
-  /** When it last had a reading that might breach. */
-  roused?: number;
+  /** When it last had cause to be awake. */
+  stirredAt: number;
 }
 
-/**
- * A watch remembers every sibling that it may learn from, so many rules on many sources would fill
- * the memory. Past this many members in a partition, quiet watches doze.
- */
-const CROWDED = 3000;
+export interface Source {
+  name: string;
+  series: WatchedSeries[];
+  /** Each rule that selects any of the series is in one or the other. */
+  posts: Post[];
+  sleepers: LiveRule[];
+  /** About how many members its watches would have, were all awake. */
+  demand: number;
+}
+
+/** Past this many members in a partition, quiet watches sleep, and lookouts stand in for them. */
+export const CROWDED = 3000;
 const STAY_AWAKE_MS = 10 * MINUTE;
 
-export const keyOf = (ruleId: number, source: string) => `${ruleId} ${source}`;
+export const keyOf = ({ ruleId, source }: WatchKey) => `${ruleId} ${source}`;
 
-/** A partition's series, and a watch for each rule on each source where it selects any. */
+/**
+ * A partition's series, and a watch for each rule on each source where it selects any. Every watch
+ * starts asleep. Where there is room, its first reading wakes it for good.
+ */
 export class Roster {
   readonly series = new Map<number, WatchedSeries>();
-  private readonly sources = new Map<string, WatchedSeries[]>();
-  private readonly posts = new Map<string, Post>();
-  private readonly bySeries = new Map<number, Post[]>();
-  private readonly saved: Map<string, Saved>;
-  /** Members of all watches together. */
+  readonly sources = new Map<string, Source>();
+  readonly posts = new Set<Post>();
+  readonly lookouts: Lookouts;
+  /** By series id, the posts that follow it. */
+  readonly followers = new Map<number, Post[]>();
+  /** The series that have been imported or deleted, so that some of their writes are not to be judged. */
+  readonly revised = new Set<number>();
+  /** The sleepers that have a state in storage, by key. */
+  readonly dormant = new Map<string, Saved>();
+  /** Members of the watches that are awake, and of all if all were. */
   members = 0;
+  demand = 0;
+  private readonly saved: Map<string, Saved>;
 
   constructor(
-    private readonly rules: LiveRule[],
-    saved: Saved[],
+    readonly rules: LiveRule[],
+    saved: Saved[] = [],
+    lookouts?: Uint8Array,
+    readonly room = CROWDED,
   ) {
-    this.saved = new Map(saved.map((watch) => [keyOf(watch.ruleId, watch.source), watch]));
+    this.saved = new Map(saved.map((watch) => [keyOf(watch), watch]));
+    this.lookouts = new Lookouts(lookouts);
   }
 
-  get all(): Post[] {
-    return [...this.posts.values()];
+  get isCrowded(): boolean {
+    return this.demand > this.room;
+  }
+
+  sourceOf(seriesId: number): Source {
+    return this.sources.get(this.series.get(seriesId)!.source)!;
   }
 
   /** Saved watches that no rule calls for any more. A deleted series that comes back starts afresh. */
   takeObsolete(): Saved[] {
     const obsolete = [...this.saved.values()];
     this.saved.clear();
+    this.lookouts.dropSaved();
     return obsolete;
   }
 
-  following(seriesId: number): Post[] {
-    return this.bySeries.get(seriesId) ?? [];
-  }
-
   /** A watch whose source gains a series is made anew, keeping its state. */
-  add(added: WatchedSeries[]): void {
+  add(added: WatchedSeries[], nowMs: number): void {
+    const wasCrowded = this.isCrowded;
+    const grown = new Set<Source>();
     for (const series of added) {
+      const name = series.source;
+      if (!this.sources.has(name))
+        this.sources.set(name, { name, series: [], posts: [], sleepers: [], demand: 0 });
+      const source = this.sources.get(name)!;
+      series.source = source.name;
+      source.series.push(series);
+      grown.add(source);
       this.series.set(series.id, series);
-      if (!this.sources.get(series.source)?.push(series)) this.sources.set(series.source, [series]);
+      if (series.importedAt !== null || series.deletedAt !== null) this.revised.add(series.id);
     }
-    for (const source of new Set(added.map((series) => series.source))) {
-      const siblings = this.sources.get(source)!;
-      for (const rule of this.rules) {
-        if (siblings.some((series) => selects(rule.body.select, series)))
-          this.station(rule, source);
-      }
-    }
+    for (const source of grown) this.enrol(source, nowMs);
+    for (const source of this.isCrowded === wasCrowded ? grown : this.sources.values())
+      this.guard(source);
   }
 
-  /** Makes the watch follow its siblings again. It is then cold, and learns their past from storage. */
-  rouse(post: Post): void {
-    post.roused = Date.now();
-    if (post.state.isDozing) this.station(post.rule, post.source, false);
+  /** Takes in what an import has changed of a series. */
+  noteImport(series: WatchedSeries): void {
+    Object.assign(this.series.get(series.id)!, series);
+    this.revised.add(series.id);
+    this.lookouts.outdate(series.id);
   }
 
-  lull(): void {
-    for (const { rule, source, state, watch, roused = 0 } of this.posts.values()) {
-      if (this.members <= CROWDED) return;
-      if (state.isDozing || Date.now() - roused < STAY_AWAKE_MS) continue;
-      if (watch.openEpisodes().length === 0) this.station(rule, source, true);
+  /** What would wake the rule's watch, if the rule selects the series. */
+  guardOf(rule: LiveRule, series: WatchedSeries): Guard | undefined {
+    if (!selects(rule.body.select, series)) return undefined;
+    const guard = guardOf(rule.knowledge, series);
+    return this.isCrowded ? guard : { ...guard, low: RESTLESS.low, high: RESTLESS.high };
+  }
+
+  /** Whether the rule must judge every reading of one of the source's series. */
+  isRestless(rule: LiveRule, source: Source): boolean {
+    return source.series.some((series) => {
+      const guard = this.guardOf(rule, series);
+      return guard && isRestless(guard);
+    });
+  }
+
+  /** `saved` has the entry that it is up to, and any state that it fell asleep with. */
+  wake(
+    rule: LiveRule,
+    source: Source,
+    saved: Pick<Saved, 'seq' | 'state'>,
+    isNarrow: boolean,
+  ): Post {
+    source.sleepers = source.sleepers.filter((one) => one !== rule);
+    const post = this.station(rule, source, saved, isNarrow);
+    this.dormant.delete(keyOf(post));
+    this.brief(post);
+    this.guard(source);
+    return post;
+  }
+
+  /** Makes a narrow watch follow its siblings. It is then cold, and learns their past from storage. */
+  widen(post: Post): void {
+    this.brief(this.station(post.rule, this.sources.get(post.source)!, post, false));
+  }
+
+  /** Puts the quiet watches to sleep, and returns them to be saved together with the lookouts. */
+  lull(nowMs: number): Post[] {
+    if (!this.isCrowded) return [];
+    return [...this.posts].filter((post) => {
+      const { rule, ruleId, seq, watch } = post;
+      const source = this.sources.get(post.source)!;
+      if (nowMs - post.stirredAt < STAY_AWAKE_MS || this.isRestless(rule, source)) return false;
+      const state = watch.asleep();
+      if (!state) return false;
+      this.dismiss(post, source);
+      source.sleepers.push(rule);
+      this.guard(source);
+      this.dormant.set(keyOf(post), {
+        ruleId,
+        source: source.name,
+        seq,
+        isAsleep: true,
+        state: undefined,
+      });
+      return Object.assign(post, { state, isAsleep: true });
+    });
+  }
+
+  private enrol(source: Source, nowMs: number): void {
+    this.demand -= source.demand;
+    source.demand = 0;
+    source.sleepers = [];
+    for (const rule of this.rules) {
+      let selected = 0;
+      for (const series of source.series) if (selects(rule.body.select, series)) selected++;
+      if (selected === 0) continue;
+      source.demand += mayLearnSiblings(rule.body, source.series) ? source.series.length : selected;
+      const saved = source.posts.find((post) => post.rule === rule) ?? this.takeSaved(rule, source);
+      if (saved && !saved.isAsleep) this.station(rule, source, saved, saved.state?.isNarrow);
+      else source.sleepers.push(rule);
     }
+    this.demand += source.demand;
+    if (source.demand === 0) return;
+    for (const { id, trimmedAt, deletedAt } of source.series)
+      this.lookouts.post(id, nowMs, trimmedAt ?? 0, deletedAt ?? 0);
   }
 
-  private station(rule: LiveRule, source: string, dozes?: boolean): void {
-    const key = keyOf(rule.id, source);
-    const existing = this.posts.get(key);
-    const { state, seq = 0 } = existing ?? this.saved.get(key) ?? {};
+  private takeSaved({ id }: LiveRule, { name }: Source): Saved | undefined {
+    if (this.saved.size === 0) return undefined;
+    const key = keyOf({ ruleId: id, source: name });
+    const saved = this.saved.get(key);
     this.saved.delete(key);
-    const isDozing = dozes ?? state?.isDozing ?? this.members > CROWDED;
-    const watch = new Watch(rule.knowledge, this.sources.get(source)!, state, isDozing);
+    if (saved?.isAsleep) this.dormant.set(key, saved);
+    return saved;
+  }
+
+  private guard(source: Source): void {
+    if (source.demand === 0) return;
+    for (const series of source.series) {
+      const guards: Guard[] = [];
+      const sentinels: number[] = [];
+      for (const rule of this.rules) {
+        const guard = this.guardOf(rule, series);
+        if (!guard) continue;
+        sentinels.push(...guard.sentinels);
+        if (source.sleepers.includes(rule)) guards.push(guard);
+      }
+      this.lookouts.of(series.id).guard(guards, sentinels);
+    }
+  }
+
+  private brief({ watch }: Post): void {
+    watch.catchUp(({ id }) => this.lookouts.of(id).brief());
+  }
+
+  private station(
+    rule: LiveRule,
+    source: Source,
+    { seq, state }: Pick<Saved, 'seq' | 'state'>,
+    isNarrow = false,
+  ): Post {
+    const watch = new Watch(rule.knowledge, source.series, state, isNarrow);
     watch.noteRevisions(({ id }) => {
       const { trimmedAt, reviewedAt } = this.series.get(id)!;
       return Math.max(trimmedAt ?? 0, watch.skipsRejected ? reviewedAt : 0);
     });
-
-    const before = existing?.watch.members ?? [];
-    for (const { series } of before)
-      this.bySeries.set(
-        series.id,
-        this.following(series.id).filter((post) => post !== existing),
-      );
-    const post = Object.assign(existing ?? {}, {
+    const existing = source.posts.find((post) => post.rule === rule);
+    if (existing) this.dismiss(existing, source);
+    const made = {
       ruleId: rule.id,
-      source,
+      source: source.name,
       seq,
+      isAsleep: false,
       state: watch.state,
       rule,
       watch,
-    });
-    this.posts.set(key, post);
+    };
+    const post: Post = existing ? Object.assign(existing, made) : { ...made, stirredAt: 0 };
+    this.posts.add(post);
+    source.posts.push(post);
     for (const { series } of watch.members)
-      this.bySeries.set(series.id, [...this.following(series.id), post]);
-    this.members += watch.members.length - before.length;
+      this.followers.set(series.id, [...(this.followers.get(series.id) ?? []), post]);
+    this.members += watch.members.length;
+    return post;
+  }
+
+  private dismiss(post: Post, source: Source): void {
+    this.posts.delete(post);
+    source.posts = source.posts.filter((one) => one !== post);
+    for (const { series } of post.watch.members) {
+      const others = this.followers.get(series.id)!.filter((one) => one !== post);
+      if (others.length > 0) this.followers.set(series.id, others);
+      else this.followers.delete(series.id);
+    }
+    this.members -= post.watch.members.length;
   }
 }

@@ -1,39 +1,48 @@
 // Hands a log entry's readings to the watches that follow them.
-import { type Readings, within } from '#domain';
-import { type LogEntry, readingsAt } from '#storage';
+import type { Arrived } from '#alerting';
+import { type Readings, firstAtOrAfter, sliceReadings } from '#domain';
+import type { LogEntry } from '#storage';
 import type { Turn } from './history.js';
 import type { Post, Roster } from './roster.js';
 
-type PostTurn = Turn & { post: Post };
+export type PostTurn = Turn & { post: Post };
 
-/** Adds each watch that it reaches to `touched`. `roused` are the turns of those that were dozing. */
+/** The entry's readings, less those of a series deleted since, and those that an earlier import has passed. */
+export function arrivedIn(
+  { revised, series }: Roster,
+  { receivedAt, readings }: LogEntry,
+): Arrived {
+  const { ids, starts, t, v } = readings;
+  const firsts = revised.size > 0 ? starts.slice() : starts;
+  for (let i = 0; revised.size > 0 && i < ids.length; i++) {
+    if (!revised.has(ids[i])) continue;
+    const { importedAt, importedUntil, deletedAt } = series.get(ids[i])!;
+    if (receivedAt < (deletedAt ?? 0)) firsts[i] = starts[i + 1];
+    else if (importedAt !== null && importedAt <= receivedAt)
+      firsts[i] += firstAtOrAfter(t.subarray(starts[i], starts[i + 1]), importedUntil! + 1);
+  }
+  return { ids, starts, firsts, t, v };
+}
+
+/** Adds each watch that it reaches to `touched`. */
 export function routeEntry(
-  roster: Roster,
-  { seq, receivedAt, backfill, readings }: LogEntry,
+  { followers }: Roster,
+  { seq, receivedAt, backfill }: LogEntry,
+  { ids, firsts, starts, t, v }: Arrived,
   isReplay: boolean,
   touched: Set<Post>,
-): { turns: PostTurn[]; roused: PostTurn[] } {
-  const arrivalAt = (i: number): [number, Readings] => {
-    const { id, importedAt, importedUntil } = roster.series.get(readings.ids[i])!;
-    // What an earlier import has already passed is late, like any reading that is not the newest.
-    const isCovered = importedAt !== null && importedAt <= receivedAt;
-    const all = readingsAt(readings, i);
-    return [id, isCovered ? within(all, { from: importedUntil! + 1, to: Infinity }) : all];
-  };
-  const positions = new Map<number, number>();
+): PostTurn[] {
   const reached = new Map<Post, [number, Readings][]>();
-  readings.ids.forEach((id, i) => {
-    positions.set(id, i);
-    const posts = roster.following(id);
-    if (posts.length === 0 || receivedAt < (roster.series.get(id)!.deletedAt ?? 0)) return;
-    const pair = arrivalAt(i);
+  for (let i = 0; followers.size > 0 && i < ids.length; i++) {
+    const posts = followers.get(ids[i]);
+    if (!posts) continue;
+    const pair: [number, Readings] = [ids[i], sliceReadings({ t, v }, firsts[i], starts[i + 1])];
     for (const post of posts) {
       if (post.seq < seq && !reached.get(post)?.push(pair)) reached.set(post, [pair]);
     }
-  });
+  }
 
-  const turns: PostTurn[] = [];
-  const roused: PostTurn[] = [];
+  const turns = [];
   for (const [post, own] of reached) {
     post.seq = seq;
     touched.add(post);
@@ -43,19 +52,8 @@ export function routeEntry(
       post.state.isCold = true;
       continue;
     }
-    const turn = { post, watch: post.watch, parts: post.watch.admit(own, receivedAt) };
-    if (turn.parts.length === 0) continue;
-    turns.push(turn);
-    if (post.watch.breachSpans(turn.parts).size === 0) continue;
-
-    roster.rouse(post);
-    if (post.watch === turn.watch) continue;
-    const withSiblings = post.watch.members.flatMap(({ series: { id } }) =>
-      positions.has(id) ? [arrivalAt(positions.get(id)!)] : [],
-    );
-    roused.push(
-      Object.assign(turn, { watch: post.watch, parts: post.watch.admit(withSiblings, receivedAt) }),
-    );
+    const parts = post.watch.admit(own, receivedAt);
+    if (parts.length > 0) turns.push({ post, watch: post.watch, parts });
   }
-  return { turns, roused };
+  return turns;
 }

@@ -140,8 +140,7 @@ export class Diagnosis {
     const patience = patienceFor(this.memberOf(found), found);
     if (patience === Infinity) return Infinity;
     let heardAt = upSinceMs;
-    for (const { state } of this.members.values())
-      heardAt = Math.max(heardAt, state.arrivals.at ?? heardAt);
+    for (const { state } of this.members.values()) heardAt = Math.max(heardAt, state.arrivals.at);
     return heardAt + patience;
   }
 }

@@ -1,6 +1,13 @@
 // Confirmation by another sensor of the same source: one that is named, or one learned from history.
 import { formatSeries } from '#domain';
-import { type Breach, type Member, type Witness, profileOf, sideOf } from '../member.js';
+import {
+  type Breach,
+  type Member,
+  type Witness,
+  breachesOf,
+  profileOf,
+  sideOf,
+} from '../member.js';
 import { CHANGE_SPAN, CLEAR_MOVE, back, moveIn, valueAt } from '../profile.js';
 import { SIGNS, type Sign } from '../rule/settings.js';
 import { amount, reading, round } from '../words.js';
@@ -39,6 +46,28 @@ export function updateWitnesses(
     ...breach.witnesses.filter(({ id, isNamed }) => !isNamed && isCandidate(id)),
     ...newcomers.flatMap((id) => SIGNS.map((direction) => ({ id, direction, isNamed: false }))),
   ];
+}
+
+/** After a warm-up, the past shows which of the newcomers are not worth hearing. */
+export function siftWitnesses(member: Member): void {
+  for (const breach of breachesOf(member)) {
+    const idle = sideOf(member, breach.sign).siblings.filter((kin) => !isTelling(kin));
+    breach.witnesses = breach.witnesses.filter(
+      ({ id, direction, isNamed }) =>
+        isNamed || !idle.some((kin) => kin.id === id && kin.direction === direction),
+    );
+  }
+}
+
+/** Whether a sibling has yet to report the time of a glitch, and so could still confirm it. */
+export function awaitsSibling(member: Member): boolean {
+  return breachesOf(member).some(
+    ({ episode: { verdict, endedAt }, witnesses }) =>
+      verdict === 'glitch' &&
+      [...witnesses.flatMap(({ id }) => siblingOf(member, id) ?? []), ...member.twins].some(
+        ({ state }) => state.arrivals.newest < endedAt!,
+      ),
+  );
 }
 
 function siblingOf({ named, candidates }: Member, id: number): Member | undefined {

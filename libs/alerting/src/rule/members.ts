@@ -1,11 +1,19 @@
 // Chooses which of a source's series a rule must follow, and joins them up.
-import { type Series, keyOf, selects } from '#domain';
+import { type RuleRequest, type Series, keyOf, selects } from '#domain';
 import { type Member, type MemberState, newMemberState } from '../member.js';
 import type { Knowledge, SiblingName } from './knowledge.js';
 import { hasBreaches, settingsOf } from './settings.js';
 
 /** Among more siblings than this, one would often move by chance. They must then be named. */
 const MAX_CANDIDATES = 12;
+/** Shared, as most of a member's lists are empty. */
+const NONE: never[] = [];
+
+const usesEvidence = (rule: RuleRequest) => hasBreaches(rule.when) && rule.for === undefined;
+
+/** Whether the rule may follow a whole source, to learn which siblings are worth hearing. */
+export const mayLearnSiblings = (rule: RuleRequest, source: Series[]) =>
+  usesEvidence(rule) && source.length <= MAX_CANDIDATES + 1;
 
 /** Where a name fits several series, it means those with the same tags as the one that asks, if any. */
 function siblingFinder(knowledge: Knowledge, source: Series[]) {
@@ -44,22 +52,22 @@ export function chooseMembers(
       state: saved?.get(series.id) ?? newMemberState(),
       sensor: knowledge.sensorOf(series, isSelected),
       settingsAt: isSelected ? settingsOf(rule, series) : undefined,
-      named: [],
-      candidates: [],
-      hazards: [],
-      twins: [],
-      dependents: new Set(),
-      upstream: [],
+      named: NONE,
+      candidates: NONE,
+      hazards: NONE,
+      twins: NONE,
+      dependents: NONE,
+      runs: undefined,
+      upstream: NONE,
     };
     members.set(series, member);
     return member;
   };
 
   const siblingsOf = siblingFinder(knowledge, source);
-  const usesEvidence = hasBreaches(rule.when) && rule.for === undefined;
   for (const series of source.filter((one) => selects(rule.select, one))) {
     const own = join(series);
-    if (!usesEvidence) continue;
+    if (!usesEvidence(rule)) continue;
     const find = (name: SiblingName) => siblingsOf(name, series).map(join);
     const { confirmedBy, unreliableWhen = [], twin } = own.sensor;
     own.named = (confirmedBy ?? []).flatMap((name) =>
@@ -73,16 +81,14 @@ export function chooseMembers(
       learnsSiblings &&
       own.named.length === 0 &&
       confirmedBy?.length !== 0 &&
-      source.length <= MAX_CANDIDATES + 1
+      mayLearnSiblings(rule, source)
     ) {
       own.candidates = source.filter((other) => other !== series).map(join);
     }
-    for (const sibling of [
-      ...own.named.map(({ member }) => member),
-      ...own.candidates,
-      ...own.twins,
-    ]) {
-      sibling.dependents.add(own);
+    const witnesses = [...own.named.map(({ member }) => member), ...own.candidates, ...own.twins];
+    for (const sibling of new Set(witnesses)) {
+      if (sibling.dependents === NONE) sibling.dependents = [own];
+      else sibling.dependents.push(own);
     }
   }
   return [...members.values()].sort((a, b) => a.series.id - b.series.id);

@@ -27,6 +27,9 @@ export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clea
 export const hasBreaches = ({ silent, fault, forecast }: Condition) =>
   !silent && !fault && !forecast;
 
+export const hasFixedLimit = ({ above, below, outside }: Condition) =>
+  (above ?? below ?? outside) !== undefined;
+
 function signsOf({ above, below, rises, falls, silent, fault, forecast }: Condition): Sign[] {
   if (silent || fault) return [];
   if (forecast) return signsOf(forecast as Condition);
@@ -58,8 +61,20 @@ function settle(layers: Partial<RuleSettings>[]): Settings {
   };
 }
 
+const plain = new WeakMap<RuleRequest, () => Settings>();
+
+/** Shared by all the series that no override matches. */
+function plainSettings(rule: RuleRequest): () => Settings {
+  if (!plain.has(rule)) {
+    const settings = settle([rule]);
+    plain.set(rule, () => settings);
+  }
+  return plain.get(rule)!;
+}
+
 export function settingsOf(rule: RuleRequest, series: Series): (t: number) => Settings {
   const overrides = (rule.overrides ?? []).filter((override) => selects(override, series));
+  if (overrides.length === 0) return plainSettings(rule);
   let settings = settle([rule, ...overrides]);
   if (!overrides.some(({ season }) => season)) return () => settings;
 
@@ -73,6 +88,15 @@ export function settingsOf(rule: RuleRequest, series: Series): (t: number) => Se
     );
     return (settings = settle([rule, ...inForce]));
   };
+}
+
+/** Settings that between them have every `when` and `for` that the seasons can give a series. */
+export function possibleSettings(rule: RuleRequest, series: Series): Settings[] {
+  const overrides = (rule.overrides ?? []).filter((override) => selects(override, series));
+  const seasonal = overrides.filter(({ season }) => season);
+  return [undefined, ...seasonal].map((one) =>
+    settle([rule, ...overrides.filter((override) => !override.season || override === one)]),
+  );
 }
 
 export function describeCondition(

@@ -77,38 +77,68 @@ export async function watchedSeries(db: Sql, ids: number[]): Promise<WatchedSeri
   return withVisits(db, await db.query(text, [ids]));
 }
 
-export interface SavedWatch<State> {
+export interface WatchKey {
   ruleId: number;
   source: string;
+}
+
+export interface SavedWatch<State> extends WatchKey {
   /** The last log entry that the state has taken in. */
   seq: number;
+  isAsleep: boolean;
   state: State;
 }
 
 /** Saved state is its format's version in one byte, and then V8's serialization. */
-function readState(saved: Buffer, version: number): unknown {
+function readState(saved: Buffer | null, version: number): unknown {
   try {
-    return saved[0] === version ? deserialize(saved.subarray(1)) : undefined;
+    return saved?.[0] === version ? deserialize(saved.subarray(1)) : undefined;
   } catch {
     // A newer Node wrote it.
     return undefined;
   }
 }
 
-/** A state is undefined when it was saved in another format than `version`. */
+/** A state is undefined when it is asleep, or was saved in another format than `version`. */
 export async function loadWatches<State>(
   db: Sql,
   partition: number,
   version: number,
 ): Promise<SavedWatch<State | undefined>[]> {
-  const rows = await db.query<SavedWatch<Buffer>>(
-    'SELECT rule_id AS "ruleId", source, seq, state FROM watches WHERE partition = $1',
+  const rows = await db.query<SavedWatch<Buffer | null>>(
+    `SELECT rule_id AS "ruleId", source, seq, is_asleep AS "isAsleep", CASE WHEN NOT is_asleep THEN state END AS state
+     FROM watches WHERE partition = $1`,
     [partition],
   );
   return rows.map((row) => ({ ...row, state: readState(row.state, version) as State | undefined }));
 }
 
-const WATCHES = rowSet('w', { ruleId: 'int4', source: 'text', seq: 'int8', state: 'bytea' });
+const KEYS = rowSet('k', { ruleId: 'int4', source: 'text' });
+
+/** The state, if any, that each of these watches fell asleep with. */
+export async function loadSleepers<State>(
+  db: Sql,
+  partition: number,
+  keys: WatchKey[],
+  version: number,
+): Promise<(State | undefined)[]> {
+  if (keys.length === 0) return [];
+  const rows = await db.query<{ state: Buffer | null }>(
+    `SELECT (SELECT state FROM watches w WHERE is_asleep AND partition = ${KEYS.param(1)}
+       AND rule_id = k.ruleId AND md5(w.source) = md5(k.source))
+     FROM ${KEYS.from} ORDER BY nth`,
+    [...KEYS.values(keys), partition],
+  );
+  return rows.map(({ state }) => readState(state, version) as State | undefined);
+}
+
+const WATCHES = rowSet('w', {
+  ruleId: 'int4',
+  source: 'text',
+  seq: 'int8',
+  isAsleep: 'bool',
+  state: 'bytea',
+});
 
 export async function saveWatches(
   tx: Sql,
@@ -117,29 +147,52 @@ export async function saveWatches(
   version: number,
 ): Promise<void> {
   for (const chunk of chunks(watches, 500)) {
-    const rows = chunk.map(({ ruleId, source, seq, state }) => ({
+    const rows = chunk.map(({ ruleId, source, seq, isAsleep, state }) => ({
       ruleId,
       source,
       seq,
+      isAsleep,
       state: Buffer.concat([Buffer.of(version), serialize(state)]),
     }));
     await tx.query(
       `INSERT INTO watches SELECT ${WATCHES.param(1)}, ${WATCHES.names} FROM ${WATCHES.from}
-       ON CONFLICT (partition, rule_id, md5(source)) DO UPDATE SET seq = excluded.seq, state = excluded.state`,
+       ON CONFLICT (partition, rule_id, md5(source)) DO UPDATE
+         SET seq = excluded.seq, is_asleep = excluded.is_asleep, state = excluded.state`,
       [...WATCHES.values(rows), partition],
     );
   }
 }
 
-export async function deleteWatches(
+export async function deleteWatches(tx: Sql, partition: number, keys: WatchKey[]): Promise<void> {
+  if (keys.length === 0) return;
+  await tx.query(
+    `DELETE FROM watches WHERE partition = ${KEYS.param(1)}
+       AND (rule_id, md5(source)) IN (SELECT k.ruleId, md5(k.source) FROM ${KEYS.from})`,
+    [...KEYS.values(keys), partition],
+  );
+}
+
+export async function loadLookouts(
+  db: Sql,
+  partition: number,
+  version: number,
+): Promise<Buffer | undefined> {
+  const rows = await db.query<{ state: Buffer }>(
+    'SELECT state FROM lookouts WHERE partition = $1 AND version = $2',
+    [partition, version],
+  );
+  return rows[0]?.state;
+}
+
+export async function saveLookouts(
   tx: Sql,
   partition: number,
-  watches: Pick<SavedWatch<unknown>, 'ruleId' | 'source'>[],
+  state: Uint8Array,
+  version: number,
 ): Promise<void> {
-  if (watches.length === 0) return;
   await tx.query(
-    `DELETE FROM watches WHERE partition = $1 AND (rule_id, md5(source)) IN (
-       SELECT id, md5(name) FROM unnest($2::int4[], $3::text[]) gone(id, name))`,
-    [partition, watches.map(({ ruleId }) => ruleId), watches.map(({ source }) => source)],
+    `INSERT INTO lookouts VALUES ($1, $2, $3)
+     ON CONFLICT (partition) DO UPDATE SET version = excluded.version, state = excluded.state`,
+    [partition, version, state],
   );
 }

@@ -51,10 +51,19 @@ CREATE TABLE watches (
   rule_id int4 NOT NULL,
   source text NOT NULL,
   seq int8 NOT NULL,
+  is_asleep boolean NOT NULL,
   state bytea NOT NULL
 ) WITH (fillfactor = 50);
 CREATE UNIQUE INDEX ON watches (partition, rule_id, md5(source));
 ALTER TABLE watches ALTER state SET STORAGE EXTERNAL;
+
+-- A few numbers for each watched series of a partition, as of the evaluator's cursor.
+CREATE TABLE lookouts (
+  partition int2 PRIMARY KEY,
+  version int2 NOT NULL,
+  state bytea NOT NULL
+);
+ALTER TABLE lookouts ALTER state SET STORAGE EXTERNAL;
 
 CREATE TABLE alerts (
   id int8 GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
