@@ -13,7 +13,7 @@ const SWEEPS = 40;
 const EACH = 5000;
 
 async function countAlerts(api: Api): Promise<number> {
-  for (let count = 0, before = Number.MAX_SAFE_INTEGER; ;) {
+  for (let count = 0, before = 2 ** 31 - 1; ;) {
     const { alerts } = await api.call<{ alerts: Alert[] }>(
       `/api/v1/alerts?limit=1000&before=${before}`,
     );
