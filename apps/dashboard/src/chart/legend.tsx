@@ -30,16 +30,18 @@ export function Legend({ lines, spans, limits, zone, at, paint }: Props) {
       value: pointed.includes(line) && readingOf(line, at!),
     })),
     ...limits.map(({ label }) => ({ label, color: 'red', shape: 'dashed', value: '' })),
-    ...new Map(
-      spans
-        .filter(({ label }) => label)
-        .map(({ label, color }) => [label, { label, color, shape: 'span', value: '' }]),
-    ).values(),
+    ...spans.map(({ label, color }) => ({ label, color, shape: 'span', value: '' })),
   ];
+  // Marks that look and read alike share an entry.
+  const distinct = new Map(
+    entries
+      .filter(({ label }) => label)
+      .map((entry) => [`${entry.shape} ${entry.color} ${entry.label}`, entry]),
+  );
   return (
     <figcaption className="chart-legend">
-      {entries.map(({ label, color, shape, value }, i) => (
-        <span key={i}>
+      {[...distinct].map(([key, { label, color, shape, value }]) => (
+        <span key={key}>
           <i className={shape} style={{ color: paint(color) }} />
           <bdi>{label}</bdi> <b>{value}</b>
         </span>

@@ -41,7 +41,9 @@ const COLORS = [
   'yellow',
 ];
 
-export const colorOf = (line: Line, index: number) => line.color ?? COLORS[index % COLORS.length];
+export const nthColor = (index: number) => COLORS[index % COLORS.length];
+
+export const colorOf = (line: Line, index: number) => line.color ?? nthColor(index);
 
 /** The index of the time nearest to `at`, in a list that is not empty. */
 export function nearest(t: number[], at: number): number {

@@ -14,34 +14,39 @@ interface Request extends Partial<TimeRange> {
   flags?: boolean;
 }
 
-/** Each selected series in at most 1,000 buckets. While zooming, the last answer stays. */
-export function useChart(
-  { select, flags, ...rest }: Request,
-  options: { enabled?: boolean; refetchInterval?: number | false } = {},
-) {
-  const query = { ...rest, select: JSON.stringify(select), flags: flags?.toString() };
-  return api.useQuery(
-    'get',
-    '/api/v1/chart',
-    { params: { query } },
-    { placeholderData: keepPreviousData, ...options },
-  );
-}
+const paramsOf = ({ select, flags, ...rest }: Request) => ({
+  params: { query: { ...rest, select: JSON.stringify(select), flags: flags?.toString() } },
+});
 
-/** A selection also matches series with further tags, so pick from its answer with `keyOf`. */
-export const selectOne = ({ metric, tags }: SeriesName): Selection => ({ metric, tags });
+/** Each selected series in at most 1,000 buckets. While zooming, the last answer stays. */
+export const useChart = (
+  request: Request,
+  options: { enabled?: boolean; refetchInterval?: number | false } = {},
+) =>
+  api.useQuery('get', '/api/v1/chart', paramsOf(request), {
+    placeholderData: keepPreviousData,
+    ...options,
+  });
+
+export const selectOne = ({ metric, tags }: SeriesName): Selection => ({
+  metric,
+  tags,
+  exact: true,
+});
 
 /** Exactly these series. The answer is a lookup, which gives no readings for what it lacks. */
-export function useEachSeries(names: SeriesName[], range: TimeRange) {
+export function useEachSeries(names: SeriesName[], request: Omit<Request, 'select'>) {
   return useQuery({
-    queryKey: ['each series', names.map(keyOf), range],
+    queryKey: ['each series', names.map(keyOf), request],
     placeholderData: keepPreviousData,
     queryFn: ({ signal }) =>
       Promise.all(
-        names.map((name) => {
-          const query = { select: JSON.stringify(selectOne(name)), ...range };
-          return call('get', '/api/v1/chart', { params: { query }, signal });
-        }),
+        names.map((name) =>
+          call('get', '/api/v1/chart', {
+            ...paramsOf({ ...request, select: selectOne(name) }),
+            signal,
+          }),
+        ),
       ),
     select:
       (answers) =>

@@ -19,6 +19,7 @@ export const param = {
     z.object({
       metric: matcher.optional(),
       tags: z.record(z.string(), matcher).optional(),
+      exact: z.boolean().optional(),
     }) satisfies z.ZodType<Selection>,
   ),
   oneOf: <const Value extends string>(...values: Value[]) => optional(z.enum(values)),

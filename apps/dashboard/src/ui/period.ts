@@ -1,4 +1,4 @@
-import { DURATION_PATTERN, MIN_TIME, type TimeRange, durationMs } from '#domain/light';
+import { DURATION_PATTERN, MAX_TIME, MIN_TIME, type TimeRange, durationMs } from '#domain/light';
 import { optional, param, z } from '../shell/search.js';
 
 /** Fixed times, or the `last` so long until now. With neither, all time. */
@@ -15,3 +15,9 @@ export const periodParams = {
 
 export const timesOf = ({ from, to, last }: Period, now: number): Partial<TimeRange> =>
   last ? { from: Math.max(now - durationMs(last), MIN_TIME), to: now } : { from, to };
+
+/** The range with its own length on each side, or `leastMs` if that is more. */
+export function withMargins({ from, to }: TimeRange, leastMs: number): TimeRange {
+  const margin = Math.ceil(Math.max(to - from, leastMs));
+  return { from: Math.max(from - margin, MIN_TIME), to: Math.min(to + margin, MAX_TIME) };
+}

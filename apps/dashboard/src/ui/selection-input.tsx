@@ -1,4 +1,4 @@
-import { Group, Select, TagsInput } from '@mantine/core';
+import { Checkbox, Group, Select, TagsInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
@@ -78,13 +78,13 @@ export function SelectionInput({ value, onChange }: Props) {
   // A selection cannot hold a tag that has no value yet.
   const [added, setAdded] = useState<string>();
   const shown = [...new Set([...tags.keys(), ...(added ? [added] : [])])];
-  const unused = useNames('tags', value);
+  const unused = useNames('tags', { ...value, exact: undefined });
 
   const withTag = (name: string, matcher?: Matcher): Selection => {
     const next = new Map(tags);
     if (matcher) next.set(name, matcher);
     else next.delete(name);
-    return { metric, tags: next.size > 0 ? Object.fromEntries(next) : undefined };
+    return { ...value, tags: next.size > 0 ? Object.fromEntries(next) : undefined };
   };
   return (
     <Group gap="xs" align="flex-end">
@@ -100,12 +100,20 @@ export function SelectionInput({ value, onChange }: Props) {
           key={name}
           label={name}
           path={`tags/${encodeURIComponent(name)}`}
-          among={withTag(name)}
+          among={{ ...withTag(name), exact: undefined }}
           autoFocus={name === added}
           value={tags.get(name)}
           onChange={(chosen) => onChange(withTag(name, chosen))}
         />
       ))}
+      {value.exact && (
+        <Checkbox
+          label="No other tags"
+          py={8}
+          checked
+          onChange={() => onChange({ ...value, exact: undefined })}
+        />
+      )}
       <Select
         {...unused}
         key={added}

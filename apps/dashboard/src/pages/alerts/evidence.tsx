@@ -12,7 +12,7 @@ import { ButtonLink } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Section } from '../../ui/page.js';
 import { useNow } from '../../ui/time.js';
-import { type Neighbours, useNeighbours } from './neighbours.js';
+import { type Neighbours, cadenceOf, useNeighbours } from './neighbours.js';
 
 const route = getRouteApi('/alerts/$id');
 const SIBLINGS_AT_FIRST = 2;
@@ -21,10 +21,9 @@ const SIBLING_COLORS = ['indigo', 'green', 'orange', 'pink'];
 
 /** The episode, with enough before it to show what is usual. */
 function rangeOf({ startedAt, endedAt }: Alert, own: Neighbours['own'], now: number): TimeRange {
-  const cadence = own && own.count > 1 ? (own.last! - own.first!) / (own.count - 1) : MINUTE;
   const end = Math.max(endedAt ?? now, startedAt);
   const before = Math.max(
-    Math.min(READINGS_BEFORE * cadence, 30 * DAY),
+    Math.min(READINGS_BEFORE * cadenceOf(own), 30 * DAY),
     2 * (end - startedAt),
     MINUTE,
   );

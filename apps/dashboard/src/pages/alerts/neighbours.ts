@@ -1,20 +1,20 @@
-import { useQuery } from '@tanstack/react-query';
+import { hashKey, useQuery } from '@tanstack/react-query';
 import type { Alert, Selection } from '#domain';
-import { type SeriesName, keyOf } from '#domain/light';
+import { MINUTE, type SeriesName, keyOf } from '#domain/light';
 import { call } from '../../api/client.js';
+import { seriesParams } from '../../api/series.js';
+import { selectOne } from '../../chart/use-chart.js';
 
 const MOST_SIBLINGS = 500;
 
-async function seriesOf(select: Selection, limit: number) {
-  const query = { select: JSON.stringify(select), limit };
-  return (await call('get', '/api/v1/series', { params: { query } })).series;
-}
+const seriesOf = async (select: Selection, limit: number) =>
+  (await call('get', '/api/v1/series', seriesParams(select, { limit }))).series;
+
+type Subject = Pick<Alert, 'metric' | 'tags' | 'reasons' | 'metrics'>;
 
 /** The series that an alert's verdict may rest on, as the most telling come first. */
-async function findNeighbours({ metric, tags, reasons, metrics = [] }: Alert) {
-  const own = (await seriesOf({ metric, tags }, MOST_SIBLINGS)).find(
-    (one) => keyOf(one) === keyOf({ metric, tags }),
-  );
+async function findNeighbours({ metric, tags, reasons, metrics = [] }: Subject) {
+  const own = (await seriesOf(selectOne({ metric, tags }), 1)).at(0);
   const source = own?.source ?? tags;
   const isSource = (other: object) =>
     keyOf({ metric, tags: { ...other } }) === keyOf({ metric, tags: source });
@@ -36,10 +36,17 @@ async function findNeighbours({ metric, tags, reasons, metrics = [] }: Alert) {
   return { own, source, siblings, upstream: upstream.flat() };
 }
 
-export const useNeighbours = (alert: Alert) =>
+export const useNeighbours = ({ metric, tags, reasons, metrics }: Subject) =>
   useQuery({
-    queryKey: ['neighbours', alert.id, alert.verdict],
-    queryFn: () => findNeighbours(alert),
+    queryKey: ['neighbours', metric, tags, reasons, metrics],
+    queryFn: () => findNeighbours({ metric, tags, reasons, metrics }),
+    // Reasons change as an alert goes on, and its charts should not blink.
+    placeholderData: (last, query) =>
+      hashKey(query?.queryKey.slice(1, 3) ?? []) === hashKey([metric, tags]) ? last : undefined,
   });
 
 export type Neighbours = Awaited<ReturnType<typeof findNeighbours>>;
+
+/** The mean time between a series' readings. */
+export const cadenceOf = (own: Neighbours['own']) =>
+  own && own.count > 1 ? (own.last! - own.first!) / (own.count - 1) : MINUTE;

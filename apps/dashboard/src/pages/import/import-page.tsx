@@ -1,5 +1,25 @@
-import { Page } from '../../ui/page.js';
+import { useRouter } from '@tanstack/react-router';
+import { useState } from 'react';
+import { useMay } from '../../shell/session.js';
+import { Empty, Page } from '../../ui/page.js';
+import { FileDrop } from './file-drop.js';
+import { FileImport } from './file-import.js';
 
 export function ImportPage() {
-  return <Page title="Import" />;
+  const [file, setFile] = useState(useRouter().state.location.state.file);
+  const mayWrite = useMay('write');
+  return (
+    <Page
+      title="Import"
+      about="Imported readings notify nobody. A file that is refused stores nothing."
+    >
+      {!mayWrite ? (
+        <Empty title="You may look, but not import">An operator can import files.</Empty>
+      ) : file ? (
+        <FileImport file={file} onClose={() => setFile(undefined)} />
+      ) : (
+        <FileDrop height={240} onDrop={setFile} />
+      )}
+    </Page>
+  );
 }

@@ -1,7 +1,7 @@
 import { Button, SimpleGrid, Text } from '@mantine/core';
 import { useMay } from '../../shell/session.js';
-import { ButtonLink } from '../../ui/links.js';
 import { Empty, Section } from '../../ui/page.js';
+import { FileDrop } from '../import/file-drop.js';
 import { AgentSettings } from './agent-settings.js';
 import type { DemoState } from './demo.js';
 
@@ -31,7 +31,7 @@ export function Welcome({ demo }: { demo: DemoState }) {
           </Section>
         )}
         <Section title="Import a file">
-          <ButtonLink to="/import">Choose a file</ButtonLink>
+          <FileDrop />
         </Section>
       </SimpleGrid>
       <Section title="Connect an agent">
