@@ -30,7 +30,7 @@ const parquet = (rows: number) =>
   Buffer.from(
     parquetWriteBuffer({
       rowGroupSize: rows,
-      columnData: [...'tabcdefghi'].map((name) => ({
+      columnData: Array.from('tabcdefghi').map((name) => ({
         name,
         data: new Int32Array(rows),
         type: 'INT32',

@@ -37,7 +37,7 @@ type View = [path: string, request: string, selector: string];
 const count = (n: number) => n.toLocaleString('en-US');
 const VIEWS: Record<string, View> = {
   [`A chart of ${count(READINGS)} readings`]: [
-    `/explore?show=${encodeURIComponent('[{"metric":"long","tags":{}}]')}&period=all`,
+    `/explore?show=${encodeURIComponent('[{"metric":"long","tags":{}}]')}`,
     'chart',
     'main canvas',
   ],

@@ -24,7 +24,7 @@ export class Visitor {
         this.problems.push(`${message.text()} ${message.location().url}`);
     });
     page.on('request', (request) => {
-      if (/^http/.test(request.url()) && !request.url().startsWith(`${url}/`))
+      if (request.url().startsWith('http') && !request.url().startsWith(`${url}/`))
         this.problems.push(`asked ${request.url()}`);
     });
   }

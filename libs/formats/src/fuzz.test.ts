@@ -14,11 +14,19 @@ import { hostFor } from './file/testing.js';
 import * as formats from './index.js';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 100);
-const WORDS = [
-  ...'\0\n\r\t ,;="\'\\#%{}[]:-+.eEZT?é\uFEFF\u2028',
-  ...['1e999', '-1e-999', '9'.repeat(30), 'NaN', 'null', '\\ud800', '\\u0000', '__proto__', '""'],
-  ...['0000', '9999', '24:00', '-25:99', '2024-02-30', 'constructor', 'x'.repeat(1100)],
-].map((word) => [...Buffer.from(word)]);
+const CHARACTERS = Array.from('\0\n\r\t ,;="\'\\#%{}[]:-+.eEZT?é\uFEFF\u2028');
+const NUMBERS = [
+  '1e999',
+  '-1e-999',
+  '9'.repeat(30),
+  'NaN',
+  '0000',
+  '24:00',
+  '-25:99',
+  '2024-02-30',
+];
+const NAMES = ['null', '\\ud800', '\\u0000', '__proto__', 'constructor', '""', 'x'.repeat(1100)];
+const WORDS = [...CHARACTERS, ...NUMBERS, ...NAMES].map((word) => [...Buffer.from(word)]);
 
 /** A few cuts, copies, stray words and stray bytes. */
 function damaged(good: string | Uint8Array) {

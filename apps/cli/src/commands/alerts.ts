@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Alert, Timeline } from '#domain';
+import type { Alert, Overview, Timeline } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
 import { type CommonOptions, command, repeated, wholeNumber } from '../options.js';
@@ -31,7 +31,34 @@ function describeTimeline(alert: Alert, { entries, subscriptions }: Timeline): s
   ].join('\n\n');
 }
 
+const GROUPS = {
+  events: 'Open events',
+  faults: 'Broken sensors',
+  silent: 'Silent sources',
+  pending: 'Waiting for a verdict',
+} as const;
+
+function describeOverview({ open, week }: Overview): string {
+  const groups = Object.entries(GROUPS).map(([key, title]) => {
+    const { total, alerts } = open[key as keyof typeof GROUPS];
+    const rows = alerts.map((one) => [
+      one.id,
+      time(one.startedAt),
+      formatSeries(one),
+      one.reasons[0],
+    ]);
+    return `${title}: ${total}${total > 0 ? `\n${table(['id', 'started', 'series', 'why'], rows)}\n` : ''}`;
+  });
+  const past = `${week.events} events, ${week.faults} sensor faults, ${week.held} false alarms held`;
+  return [...groups, `In the last 7 days: ${past}`].join('\n');
+}
+
 export function addAlertCommands(program: Command): void {
+  command(program, 'overview', 'show what is open now, worst first').action(
+    async (options: CommonOptions) =>
+      show(options, await new Client(options).get<Overview>('overview'), describeOverview),
+  );
+
   const { group, list } = resource<Alert>(
     program,
     'alerts',
@@ -50,7 +77,7 @@ export function addAlertCommands(program: Command): void {
   );
   list
     .option('--state <state>', 'pending, firing, resolved or suppressed')
-    .option('--verdict <verdict>', 'event, sensor-fault, glitch or finding')
+    .option('--verdict <verdict>', 'event, sensor-fault, silent, glitch or finding')
     .option('--rule-id <id>', "only this rule's", wholeNumber)
     .option('--metric <name>', "only this metric's")
     .option('--tag <name=value>', 'only of series with this tag (repeatable)', repeated)

@@ -31,7 +31,7 @@ export function ownId({ accountId }: Caller): number {
 }
 
 export function showAccount(account: AccountEntity): Account {
-  const { id, name, role, timezone = null, quietHours = null, createdAt, passwordHash } = account;
+  const { id, name, role, timezone, quietHours, createdAt, passwordHash } = account;
   return { id, name, role, timezone, quietHours, createdAt, hasPassword: passwordHash !== '' };
 }
 
@@ -56,12 +56,23 @@ export class Accounts {
     if (oldest) return oldest;
     let name = 'admin';
     for (let n = 2; await this.all.existsBy({ login: name }); n++) name = `admin${n}`;
-    return this.all.save(this.all.create({ name, login: name, role: 'admin', passwordHash: '' }));
+    return this.all.save(
+      this.all.create({
+        name,
+        login: name,
+        role: 'admin',
+        passwordHash: '',
+        timezone: null,
+        quietHours: null,
+      }),
+    );
   }
 
   async create({ password: given, ...request }: AccountRequest): Promise<Account> {
     const password = given ?? randomBytes(12).toString('base64url');
     const account = this.all.create({
+      timezone: null,
+      quietHours: null,
       ...request,
       login: loginOf(request.name),
       passwordHash: await hashPassword(password),
