@@ -14,7 +14,9 @@ export async function killAtRandom(system: System, drill: Drill) {
   const random = seededRandom(SEED);
   // With a second of each worker, work goes on between kills, and moves.
   const seconds = IS_FULL ? WORKER_SERVICES.map((name) => system.another(name)) : [];
-  onTestFinished(async () => void (await Promise.all(seconds.map((member) => member.stop()))));
+  onTestFinished(async () => {
+    await Promise.all(seconds.map((member) => member.stop()));
+  });
   await Promise.all(seconds.map((member) => member.start()));
   const members = [system.postgres, system.redis, ...system.services, ...seconds];
 
