@@ -2,13 +2,24 @@
 // into hex and back costs as much as decoding it.
 import pg from 'pg';
 
+/** `pg` reuses its buffer, so bytes are copied. Sharing these spares the garbage collector. */
+const SLAB_BYTES = 2 ** 17;
+let slab = Buffer.alloc(0);
+let used = 0;
+
+function copyOf(row: Buffer, at: number, size: number): Buffer {
+  if (used + size > slab.length)
+    [slab, used] = [Buffer.allocUnsafeSlow(Math.max(size, SLAB_BYTES)), 0];
+  row.copy(slab, used, at, at + size);
+  return slab.subarray(used, (used += size));
+}
+
 const READERS = {
   bool: (row: Buffer, at: number) => row[at] === 1,
   int4: (row: Buffer, at: number) => row.readInt32BE(at),
   int8: (row: Buffer, at: number) => row.readInt32BE(at) * 2 ** 32 + row.readUInt32BE(at + 4),
   float8: (row: Buffer, at: number) => row.readDoubleBE(at),
-  // A copy, as `pg` reuses its buffer.
-  bytea: (row: Buffer, at: number, size: number) => Buffer.copyBytesFrom(row, at, size),
+  bytea: copyOf,
 };
 /** A signature, flags and the length of an extension, before the first row. */
 const HEADER_BYTES = 19;

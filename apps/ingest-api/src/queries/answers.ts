@@ -1,6 +1,6 @@
 // Writes long answers a little at a time.
 import { Readable } from 'node:stream';
-import type { Series, SeriesReview } from '#domain';
+import { NO_READINGS, type Series, type SeriesReview } from '#domain';
 import { Pacer, type Piece } from '#storage';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
@@ -47,32 +47,51 @@ function* numbers(column: Float64Array, start = ''): Generator<string> {
   }
 }
 
-/** `{…head, series: […]}`, where a series' fields may be typed arrays. */
-export function seriesAnswer(all: object[], head = {}): Readable {
-  function* json() {
-    let text = JSON.stringify({ ...head, series: [] }).slice(0, -2);
-    let separator = '';
-    for (const series of all) {
-      separator += '{';
-      for (const [name, value] of Object.entries(series) as [string, unknown][]) {
-        if (value === undefined) continue;
-        text += `${separator}"${name}":`;
-        separator = ',';
-        if (value instanceof Float64Array) {
-          text += '[';
-          for (const chunk of numbers(value)) {
-            if ((text += chunk).length < CHUNK_LENGTH) continue;
-            yield text;
-            text = '';
-          }
-          text += ']';
-        } else text += JSON.stringify(value);
-      }
-      text += '}';
-    }
-    yield `${text}]}`;
+const isSame = (a: Float64Array, b: Float64Array) =>
+  a.length === b.length && a.every((n, i) => n === b[i]);
+
+function* seriesJson(all: object[], head: object): Generator<string> {
+  let text = JSON.stringify({ ...head, series: [] }).slice(0, -2);
+  let separator = '';
+  // Downsampled series mostly have the same times, and writing numbers is most of an answer's cost.
+  let last = { times: NO_READINGS.t, chunks: [] as string[] };
+  function timeChunks(times: Float64Array): Iterable<string> {
+    if (times.length > NUMBERS_PER_CHUNK) return numbers(times);
+    if (!isSame(times, last.times)) last = { times, chunks: [...numbers(times)] };
+    return last.chunks;
   }
-  return streamOf(json());
+  for (const series of all) {
+    separator += '{';
+    for (const [name, value] of Object.entries(series) as [string, unknown][]) {
+      if (value === undefined) continue;
+      text += `${separator}"${name}":`;
+      separator = ',';
+      if (value instanceof Float64Array) {
+        text += '[';
+        for (const chunk of name === 't' ? timeChunks(value) : numbers(value)) {
+          if ((text += chunk).length < CHUNK_LENGTH) continue;
+          yield text;
+          text = '';
+        }
+        text += ']';
+      } else text += JSON.stringify(value);
+    }
+    text += '}';
+  }
+  yield `${text}]}`;
+}
+
+/** `{…head, series: […]}`, where a series' fields may be typed arrays. A short one is not streamed. */
+export function seriesAnswer(all: object[], head = {}): Readable | string {
+  const rest = seriesJson(all, head);
+  const first = rest.next().value as string;
+  if (first.length < CHUNK_LENGTH) return first;
+  return streamOf(
+    (function* () {
+      yield first;
+      yield* rest;
+    })(),
+  );
 }
 
 /** Sends a series' times as they are read, and holds only its values until those have ended. */

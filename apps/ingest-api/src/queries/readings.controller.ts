@@ -78,7 +78,7 @@ export class ReadingsController {
   async query(
     @Body({ schema: querySchema }) query: NativeQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Readable> {
+  ): Promise<Readable | string> {
     const { series, step } = await this.queries.scan(
       reply,
       query.select,
@@ -97,7 +97,7 @@ export class ReadingsController {
   async chart(
     @Query({ schema: chartQuerySchema }) query: ChartQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Readable> {
+  ): Promise<Readable | string> {
     return seriesAnswer(
       await this.queries.scan(reply, selectionOf(query), query, (scanner, series, reserve) =>
         runChart(scanner, series, query, reserve),

@@ -101,13 +101,21 @@ export class ColumnReader {
     if (count > FRAME) throw damaged(WRONG_SIZE);
     const at = start === 0 ? offset : 0;
     try {
-      this.codes(start === 0 ? out : wholeFrame, at, at + stop, first, step, unit, power);
+      this.codes(
+        start === 0 ? out : wholeFrame,
+        at,
+        at + stop,
+        first,
+        step,
+        unit,
+        start === 0 ? power : 1,
+      );
     } catch (error) {
       // The view checks every read, so the loop need not.
       throw error instanceof RangeError ? damaged(WRONG_SIZE) : error;
     }
     if (this.bit > 8 * end) throw damaged(WRONG_SIZE);
-    if (start > 0) for (let i = start; i < stop; i++) out[offset + i] = wholeFrame[i];
+    if (start > 0) for (let i = start; i < stop; i++) out[offset + i] = wholeFrame[i] / power;
   }
 
   private codes(
@@ -191,8 +199,8 @@ function fillLine(
   power: number,
 ): void {
   // Times need no division, which would be most of their cost.
-  if (power === 1) for (let i = start; i < stop; i++, whole += step) out[i] = whole;
-  else for (let i = start; i < stop; i++, whole += step) out[i] = whole / power;
+  if (power === 1) for (let i = start; i < stop; i++) out[i] = whole + (i - start) * step;
+  else for (let i = start; i < stop; i++) out[i] = (whole + (i - start) * step) / power;
 }
 
 /** Given `room`, it decodes into that: finding new room takes longer than decoding a short column. */

@@ -52,7 +52,7 @@ const action = fc.oneof(
   { arbitrary: fc.constant('pack'), weight: 2 },
   fc.record({ deletes: range }),
 );
-const step = fc.constantFrom(MINUTE, 7 * MINUTE, HOUR, 9 * HOUR, 30 * DAY);
+const step = fc.constantFrom(MINUTE, 7 * MINUTE, HOUR, 263 * MINUTE + 1, 9 * HOUR, 30 * DAY);
 
 it('sums up and counts as a plain map does, after any writes, packs and deletions', async () => {
   const { db, write } = await openStore();

@@ -10,19 +10,17 @@ import {
   type TimeRange,
   UNREVIEWED,
   cleanReadings,
-  makeSummaries,
   mergeReadings,
   within,
 } from '#domain';
-import { BLOCK_READINGS, decodeBlockInto } from '../blocks/blocks.js';
-import { decodeOutline } from '../blocks/outline.js';
 import { packAll } from '../blocks/pack.js';
 import type { Database } from '../database.js';
 import { estimateReadings, readUnpacked } from '../read.js';
 import { reviewsOf } from '../review/index.js';
 import { chunks } from '../sql.js';
+import { BlockDecoder, type Contents } from './contents.js';
 import { Pacer } from './pacer.js';
-import { type PagedBlock, blockPages } from './pages.js';
+import { blockPages } from './pages.js';
 
 const RANGES_AT_ONCE = 250;
 /** More unpacked readings than this are packed first, rather than held. */
@@ -40,35 +38,15 @@ export interface ScanOptions {
 }
 
 /** The next stretch of a range. Every range has at least one, which may be empty. */
-export interface Piece {
+export interface Piece extends Contents {
   /** The range's position in the list. */
   index: number;
-  readings: Readings;
-  /** They follow the readings. */
-  summaries?: Summaries;
   review: SeriesReview;
   isLast: boolean;
 }
 
 const spanOf = ({ t }: Readings): TimeRange[] =>
   t.length > 0 ? [{ from: t[0], to: t[t.length - 1] + 1 }] : [];
-
-type Contents = Pick<Piece, 'readings' | 'summaries'>;
-
-function decoderFor(grid: SummaryGrid | undefined): (block: PagedBlock) => Contents {
-  const room = grid && makeSummaries(() => new Float64Array(BLOCK_READINGS));
-  return (block) => {
-    const { count, outline, times, vals } = block;
-    if (times && vals)
-      return {
-        readings: decodeBlockInto({ count, times, vals }, room && { t: room.t, v: room.sum }),
-      };
-    const summaries = outline
-      ? decodeOutline(outline, room!, grid!.extremes)
-      : makeSummaries((name) => Float64Array.of(block[name === 't' ? 'first' : name]));
-    return { readings: NO_READINGS, summaries };
-  };
-}
 
 /** One range on its way through its blocks. */
 class Cursor {
@@ -143,7 +121,7 @@ export class Scanner {
     { grid, cleaned = false, flags }: ScanOptions = {},
   ): AsyncGenerator<Piece> {
     const { db, pacer } = this;
-    const decode = decoderFor(grid);
+    const decoder = new BlockDecoder(grid);
     let index = 0;
     for (const chunk of chunks(ranges, RANGES_AT_ONCE)) {
       const reviews = cleaned || flags ? await reviewsOf(db, chunk) : [];
@@ -162,7 +140,7 @@ export class Scanner {
       for await (const page of blockPages(db, wanted, grid)) {
         for (const block of page) {
           while (finished < block.index) yield cursors[finished++].finish();
-          yield cursors[finished].through(block.last, decode(block));
+          yield cursors[finished].through(block.last, decoder.decode(block));
           if (pacer.isDue) await pacer.rest();
         }
       }
@@ -171,6 +149,7 @@ export class Scanner {
         if (pacer.isDue) await pacer.rest();
       }
     }
+    decoder.end();
   }
 }
 
