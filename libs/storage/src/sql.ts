@@ -61,6 +61,12 @@ export const LOCKS = {
   findings: 0x5711_0005,
 };
 
+/**
+ * An SQL expression for a transaction that alerts wait behind. If its process freezes, Postgres ends it
+ * sooner than others, as several of that process's transactions may be in line for the same lock.
+ */
+export const IMPATIENTLY = `set_config('idle_in_transaction_session_timeout', '10s', true)`;
+
 /** Waits until no other transaction holds the lock, and holds it to the end of this one. */
 export async function lock(tx: Sql, name: keyof typeof LOCKS): Promise<void> {
   await tx.query('SELECT pg_advisory_xact_lock($1)', [LOCKS[name]]);

@@ -1,6 +1,6 @@
 import type { PlacedAlert } from '#domain';
 import type { Database } from '../database.js';
-import { type Sql, lock } from '../sql.js';
+import { type Sql, IMPATIENTLY, LOCKS } from '../sql.js';
 import { PLACE } from './alerts.js';
 
 const ALERTS_PER_DISPATCH = 500;
@@ -11,7 +11,7 @@ const ALERTS_PER_DISPATCH = 500;
  */
 export function dispatching<T>(db: Database, work: (tx: Sql) => Promise<T>): Promise<T> {
   return db.transaction(async (tx) => {
-    await lock(tx, 'dispatch');
+    await tx.query(`SELECT ${IMPATIENTLY}, pg_advisory_xact_lock($1)`, [LOCKS.dispatch]);
     return work(tx);
   });
 }

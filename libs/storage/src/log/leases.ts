@@ -1,4 +1,4 @@
-import type { Sql } from '../sql.js';
+import { IMPATIENTLY, type Sql } from '../sql.js';
 import { PARTITIONS } from './entries.js';
 
 const LEASE_MS = 8000;
@@ -54,7 +54,7 @@ export async function advanceCursor(
 ): Promise<boolean> {
   const moved = await tx.query(
     `UPDATE log_cursors SET seq = greatest(seq, $3), seen_seq = greatest(seen_seq, $4)
-     WHERE consumer = 'alerts' AND partition = $1 AND fence = $2 RETURNING seq`,
+     WHERE consumer = 'alerts' AND partition = $1 AND fence = $2 RETURNING ${IMPATIENTLY}`,
     [partition, fence, seq, seenSeq],
   );
   return moved.length > 0;
