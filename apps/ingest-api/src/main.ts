@@ -1,5 +1,6 @@
-import { runService } from '#platform';
+import { leaveRoomForBuffers, runService } from '#platform';
 import { createServer } from './http/server.js';
 import { PARTS } from './parts.js';
 
+leaveRoomForBuffers();
 runService('ingest-api', PARTS, createServer);

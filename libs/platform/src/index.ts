@@ -1,6 +1,7 @@
 export { Background } from './background.js';
 export { Config, environmentSchema } from './config.js';
 export { eraseQueues } from './erase-queues.js';
+export { leaveRoomForBuffers } from './heap.js';
 export { Logger } from './logger.js';
 export type { Loop } from './loop.js';
 export { Queues, QueuesDown } from './queues.js';

@@ -36,6 +36,17 @@ const NEW_SERIES = rowSet('n', {
   live: 'bool',
 });
 
+/** Undefined unless every name has been placed before. */
+function notedPlaces(names: SeriesKey[]): Placement[] | undefined {
+  const places = new Array<Placement>(names.length);
+  for (let i = 0; i < names.length; i++) {
+    const { place } = names[i];
+    if (place === undefined) return undefined;
+    places[i] = place;
+  }
+  return places;
+}
+
 /** Counting series is slow, and is done only near their limit. */
 const RECOUNT_MS = 5 * SECOND;
 
@@ -57,8 +68,8 @@ export class SeriesRegistry {
     live: boolean,
     refuse?: (index: number, cause: string) => void,
   ): Promise<(Placement | undefined)[]> {
-    const noted = names.map(({ place }) => place);
-    if (!noted.includes(undefined)) return noted;
+    const noted = notedPlaces(names);
+    if (noted) return noted;
 
     if (this.size > LIMITS.nameBytesPerWrite) {
       this.known = new Map();

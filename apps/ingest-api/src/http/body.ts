@@ -54,29 +54,32 @@ function arrivedBody({ raw, headers }: FastifyRequest): Buffer | undefined {
   return body;
 }
 
-/** The body, decompressed. `onChunk` may throw to refuse the rest. */
-export async function readBody(
+/** The body, decompressed, in the pieces that it came in. `onChunk` may throw to refuse the rest. */
+export async function readChunks(
   request: FastifyRequest,
   limit: number,
   onChunk?: (bytes: number) => void,
-): Promise<Buffer> {
-  let body = isGzipped(request) ? undefined : arrivedBody(request);
-  if (body) {
-    if (body.length > limit) throw tooLarge(limit);
-    onChunk?.(body.length);
+): Promise<Buffer[]> {
+  const chunks: Buffer[] = [];
+  const whole = isGzipped(request) ? undefined : arrivedBody(request);
+  if (whole) {
+    if (whole.length > limit) throw tooLarge(limit);
+    onChunk?.(whole.length);
+    chunks.push(whole);
   } else {
-    const chunks: Buffer[] = [];
     for await (const chunk of bodyChunks(request, limit)) {
       onChunk?.(chunk.length);
       chunks.push(chunk);
     }
-    body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
   }
-  if (!isSnappy(request)) return body;
-  const plain = unsnappy(body, limit);
+  if (!isSnappy(request)) return chunks;
+  const plain = unsnappy(whole ?? Buffer.concat(chunks), limit);
   onChunk?.(plain.length);
-  return plain;
+  return [plain];
 }
+
+export const readBody = async (request: FastifyRequest, limit: number) =>
+  Buffer.concat(await readChunks(request, limit));
 
 /** Whatever the declared type, since curl and many agents declare the wrong one. */
 export async function parseBody(request: FastifyRequest): Promise<unknown> {

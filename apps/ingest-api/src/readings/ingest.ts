@@ -5,13 +5,25 @@ import { LIMITS, SECOND } from '#domain';
 import type { ParsedWrite } from '#formats';
 import { Config } from '#platform';
 import { Database, LogWriter, SeriesRegistry, isOutage } from '#storage';
-import { readBody } from '../http/body.js';
+import { readChunks } from '../http/body.js';
 import { Metrics } from '../system/metrics.js';
 
 /** The request bodies that may wait for a commit at once. Past this, senders are told to back off. */
 const BYTES_IN_FLIGHT = 3 * LIMITS.writeBytes;
 /** What a request costs to hold, however small its body. */
 const REQUEST_BYTES = 16 * 1024;
+
+/** A new buffer for each body would keep the garbage collector busy. */
+const bodyRoom = Buffer.allocUnsafeSlow(4 * 2 ** 20);
+
+/** The result holds only until the next call. */
+function join(chunks: Buffer[]): Buffer {
+  if (chunks.length === 1) return chunks[0];
+  const size = chunks.reduce((sum, { length }) => sum + length, 0);
+  if (size > bodyRoom.length) return Buffer.concat(chunks);
+  chunks.reduce((at, chunk) => at + chunk.copy(bodyRoom, at), 0);
+  return bodyRoom.subarray(0, size);
+}
 
 export interface Written {
   parsed: ParsedWrite;
@@ -39,7 +51,7 @@ export class Ingest {
     this.writer = new LogWriter(db);
   }
 
-  /** Resolves once the good readings are committed. */
+  /** Resolves once the good readings are committed. `parse` must not keep the body. */
   async write(request: FastifyRequest, parse: (body: Buffer) => ParsedWrite): Promise<Written> {
     let held = 0;
     const hold = (bytes: number) => {
@@ -50,7 +62,7 @@ export class Ingest {
     };
     try {
       hold(REQUEST_BYTES);
-      return await this.store(parse(await readBody(request, LIMITS.writeBytes, hold)));
+      return await this.store(parse(join(await readChunks(request, LIMITS.writeBytes, hold))));
     } finally {
       this.bytesInFlight -= held;
     }

@@ -19,7 +19,8 @@ function scale(values: Float64Array, power: number, scaled: Float64Array): boole
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     const whole = Math.floor(value * power + 0.5);
-    if (whole / power !== value || Object.is(value, -0)) return false;
+    if ((power === 1 ? whole : whole / power) !== value) return false;
+    if (value === 0 && 1 / value < 0) return false;
     scaled[i] = whole;
     if (whole < least) least = whole;
     if (whole > most) most = whole;
