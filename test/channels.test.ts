@@ -57,7 +57,7 @@ describe.concurrent('channels', () => {
       {
         title: expect.stringMatching(/^Unconfirmed event: /),
         priority: 5,
-        actions: [{ label: 'Acknowledge' }],
+        actions: [{ label: 'Acknowledge' }, { label: 'Open in Stillwell' }],
       },
       { title: 'ntfy: 120 firing' },
       { title: 'ntfy: 121 resolved', priority: 3 },
@@ -231,7 +231,7 @@ describe.concurrent('channels', () => {
     );
     await own(`subscriptions edit ${id} --rule cli --remind-every 4h`);
     expect(await own('subscriptions')).toMatch(
-      /"near".*"rule".*reminds every 4h|"rule".*"near".*reminds every 4h/,
+      /rule cli, within 2 km of -33.9, 151.21, events +reminds every 4h/,
     );
     expect(await own(`subscriptions test ${id}`)).toContain('got through');
 

@@ -59,7 +59,7 @@ describe.concurrent('commands', () => {
     expect((await json(`alerts --rule-id ${ruleId} --verdict glitch`)).alerts).toHaveLength(4);
     const atMill = await json('alerts --tag station=mill --metric turbidity --verdict event');
     expect(atMill.alerts).toHaveLength(2);
-    expect((await run('overview')).stdout).toContain('4 false alarms held');
+    expect(await print('overview')).toContain('4 false alarms held');
   });
 
   it('import takes gzip, and changes values only when told to', async () => {

@@ -477,7 +477,7 @@ describe.concurrent('people', () => {
     await site.report([30]);
     const mail = await town.awaitMail(to, 3);
     const leave = linkIn(mail, 'Unsubscribe');
-    expect(mail.text).not.toContain('Acknowledge');
+    expect(mail.text).not.toMatch(/Acknowledge|Open in Stillwell/);
     expect(mail.headerLines.map(({ line }) => line)).toEqual(
       expect.arrayContaining([
         `List-Unsubscribe: <${leave}>`,

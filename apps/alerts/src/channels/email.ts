@@ -12,7 +12,7 @@ import {
   title,
 } from '#routing';
 import { CHART_HEIGHT, CHART_WIDTH, type Chart } from './chart.js';
-import { type Letter, clip } from './letter.js';
+import { type Letter, clip, linksOf } from './letter.js';
 
 const DESCRIBED_ALERTS = 20;
 const LISTED_ALERTS = 200;
@@ -73,7 +73,7 @@ export function newsMail(
   const listed = notices.slice(DESCRIBED_ALERTS, LISTED_ALERTS).map(headline);
   if (notices.length > LISTED_ALERTS) listed.push(`and ${notices.length - LISTED_ALERTS} more`);
   const links: Link[] = [
-    ['Acknowledge', letter.answerUrl],
+    ...linksOf(letter).map(({ label, url }): Link => [label, url]),
     ['Unsubscribe', unsubscribeUrl],
   ];
 

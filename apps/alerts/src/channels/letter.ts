@@ -8,6 +8,15 @@ export interface Letter extends Message {
   publicUrl: string;
   /** Where to acknowledge its alerts, if the reader may and any needs it. */
   answerUrl: string | undefined;
+  /** Its page in the dashboard, unless the reader cannot sign in. */
+  pageUrl: string | undefined;
+}
+
+export function linksOf({ answerUrl, pageUrl }: Letter): { label: string; url: string }[] {
+  return [
+    ...(answerUrl ? [{ label: 'Acknowledge', url: answerUrl }] : []),
+    ...(pageUrl ? [{ label: 'Open in Stillwell', url: pageUrl }] : []),
+  ];
 }
 
 /** One JSON request. */

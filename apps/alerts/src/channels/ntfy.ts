@@ -1,7 +1,7 @@
 // https://docs.ntfy.sh/publish/#publish-as-json
 import type { ChannelOf } from '#domain';
 import { byUrgency, isEnding, title } from '#routing';
-import { type Letter, type Post, briefly, clip } from './letter.js';
+import { type Letter, type Post, briefly, clip, linksOf } from './letter.js';
 
 /** ntfy turns a longer message into an attachment, which a phone does not show. */
 const MOST_BYTES = 4096;
@@ -10,7 +10,7 @@ const PRIORITIES = { critical: 5, warning: 4, info: 3 };
 const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
 export function ntfy({ url, token }: ChannelOf<'ntfy'>, letter: Letter): Post[] {
-  const { body, answerUrl } = letter;
+  const { body } = letter;
   const [worst] = byUrgency(body.notices);
   // JSON goes to the root, and names the topic itself.
   const topicAt = url.lastIndexOf('/') + 1;
@@ -19,7 +19,7 @@ export function ntfy({ url, token }: ChannelOf<'ntfy'>, letter: Letter): Post[] 
     title: clip(title(body), 250),
     priority: isEnding(worst) ? 3 : PRIORITIES[worst.alert.severity],
     tags: [isEnding(worst) ? 'white_check_mark' : 'warning'],
-    actions: answerUrl && [{ action: 'view', label: 'Acknowledge', url: answerUrl }],
+    actions: linksOf(letter).map((link) => ({ action: 'view', ...link })),
   };
   const text = briefly(letter, 15).join('\n') || fields.title;
   const message = clip(text, MOST_BYTES, (part) => jsonBytes({ ...fields, message: part }));

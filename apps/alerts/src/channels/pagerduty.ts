@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type ChannelOf, type Notice, formatSeries } from '#domain';
 import { byUrgency, isEnding, title } from '#routing';
-import { type Letter, type Post, briefly, clip } from './letter.js';
+import { type Letter, type Post, briefly, clip, linksOf } from './letter.js';
 
 const SUMMARY_LENGTH = 1024;
 /** The whole event must stay under 512 KB. */
@@ -10,7 +10,7 @@ const DETAILS_LENGTH = 50_000;
 
 /** One PagerDuty alert stands for each of our incidents, so a dead rack rings once. */
 export function pagerduty({ url, routingKey }: ChannelOf<'pagerduty'>, letter: Letter): Post[] {
-  const { body, answerUrl, topic, linkKey } = letter;
+  const { body, topic, linkKey } = letter;
 
   function trigger(notices: Notice[]): object {
     const news = { ...body, notices, firing: 0 };
@@ -26,7 +26,7 @@ export function pagerduty({ url, routingKey }: ChannelOf<'pagerduty'>, letter: L
         },
       },
       client: 'Stillwell',
-      links: answerUrl && [{ href: answerUrl, text: 'Acknowledge in Stillwell' }],
+      links: linksOf(letter).map(({ label, url }) => ({ href: url, text: label })),
     };
   }
 

@@ -1,7 +1,7 @@
 // https://api.slack.com/messaging/webhooks
 import { type ChannelOf, SECOND } from '#domain';
 import { title } from '#routing';
-import { type Letter, type Post, briefly, clip } from './letter.js';
+import { type Letter, type Post, briefly, clip, linksOf } from './letter.js';
 
 const HEADER_LENGTH = 150;
 const SECTION_LENGTH = 3000;
@@ -18,7 +18,7 @@ const plain = (text: string, limit: number) => ({
 });
 
 export function slack({ url }: ChannelOf<'slack'>, letter: Letter): Post[] {
-  const { body, answerUrl } = letter;
+  const { body } = letter;
   const heading = title(body);
   const lines = [
     ...(escape(heading).length > HEADER_LENGTH ? [heading] : []),
@@ -27,7 +27,10 @@ export function slack({ url }: ChannelOf<'slack'>, letter: Letter): Post[] {
   const blocks = [
     { type: 'header', text: plain(heading, HEADER_LENGTH) },
     lines.length > 0 && { type: 'section', text: plain(lines.join('\n'), SECTION_LENGTH) },
-    answerUrl && { type: 'section', text: { type: 'mrkdwn', text: `<${answerUrl}|Acknowledge>` } },
+    ...linksOf(letter).map(({ label, url }) => ({
+      type: 'section',
+      text: { type: 'mrkdwn', text: `<${url}|${label}>` },
+    })),
   ].filter(Boolean);
   const message = {
     text: fit(heading, SECTION_LENGTH),

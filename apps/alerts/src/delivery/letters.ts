@@ -18,10 +18,13 @@ export function letterOf(message: Message, body: News, publicUrl: string): Lette
   const awaitsAnswer =
     body.type === 'news' &&
     body.notices.some((notice) => !isEnding(notice) && !notice.alert.acknowledged);
+  const isOne = body.type === 'news' && body.notices.length === 1;
+  const page = isOne ? `/alerts/${body.notices[0].alert.id}` : '/';
   return {
     ...message,
     body: message.isResident ? { ...body, notices: body.notices.map(forResidents) } : body,
     publicUrl,
+    pageUrl: message.isResident ? undefined : publicUrl + page,
     answerUrl:
       awaitsAnswer && message.mayAnswer
         ? signedUrl(publicUrl, 'answer', message.id, message.linkKey)
