@@ -125,7 +125,7 @@ export function plotOptions(drawing: Drawing) {
     },
     axes: [
       { ...axis, values: TICKS, space: 80, size: 40, lineGap: 1.3 },
-      { ...axis, values: (_, ticks) => ticks.map(tickOf), size: 58 },
+      { ...axis, values: (_, ticks) => ticks.map(tickOf), size: 58, space: 22 },
     ],
     hooks: {
       drawAxes: [(plot) => drawSpans(plot, drawing)],

@@ -14,7 +14,8 @@ export function Answers({ options, answer, preview, store }: Import) {
   const raise = (names: OptionName[]) => {
     if (names.some((name) => !asked.includes(name))) setAsked([...new Set([...asked, ...names])]);
   };
-  raise(said.flatMap(optionsIn));
+  // One that has a value is in sight already, and may be half typed.
+  raise(said.flatMap(optionsIn).filter((name) => options[name] === undefined));
 
   const field = (name: OptionName) => (
     <OptionField

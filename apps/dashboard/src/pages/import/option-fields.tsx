@@ -87,7 +87,7 @@ export function OptionField({ name, options, columns, onChange }: Props) {
         : columns.filter(Boolean),
     ),
   ];
-  const typed = { label, placeholder: hint, data, limit: 50 };
+  const typed = { label, placeholder: value ? undefined : hint, data, limit: 50 };
 
   if (kind === 'switch')
     return (

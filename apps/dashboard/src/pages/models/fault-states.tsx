@@ -4,6 +4,7 @@ import type { ModelInfo } from '#domain';
 import { call } from '../../api/client.js';
 import { useAction } from '../../api/use-action.js';
 import { useMay } from '../../shell/session.js';
+import { TextLink } from '../../ui/links.js';
 import { Empty, Section } from '../../ui/page.js';
 import { timesOf } from '../../ui/period.js';
 import { RangeInput } from '../../ui/range-input.js';
@@ -68,7 +69,17 @@ export function FaultStates({ model }: { model?: ModelInfo }) {
         {mayOperate && <ClassifyForm model={model} />}
         {run !== undefined ? (
           <RunOutcome key={run} id={run} kind="classify">
-            {(done) => <StateTimelines run={done} />}
+            {(done) =>
+              done.request.rows === false ? (
+                <Empty title="This run kept only a summary">
+                  <TextLink to="/jobs/$id" params={{ id: run }} underline="always">
+                    See its findings
+                  </TextLink>
+                </Empty>
+              ) : (
+                <StateTimelines run={done} />
+              )
+            }
           </RunOutcome>
         ) : (
           !mayOperate && (
