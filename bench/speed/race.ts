@@ -1,7 +1,7 @@
 // Sends the same requests to Stillwell and to a peer in turn, and compares their CPU.
 import { deepStrictEqual, ok } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SeriesName, Status } from '#domain';
+import { SECOND, type SeriesName, type Status } from '#domain';
 import type { Api } from '../api.js';
 import { Fleet, type Point } from './fleet.js';
 import { type Comparison, cpuMeter, cpuSeconds, report, timed } from './measure.js';
@@ -33,11 +33,15 @@ export interface Race {
   connections?: number;
 }
 
-/** Waits until every reading is in a block, and has been checked against the rules. */
-export async function digested(api: Api): Promise<void> {
-  await api.packed();
-  while ((await api.call<Status>('/api/v1/status')).unevaluatedReadings > 0) await sleep(250);
+/** Counting many series makes the status costly, and its CPU is ours, so it is asked seldom. */
+async function waitFor(api: Api, isReached: (status: Status) => boolean): Promise<void> {
+  do await sleep(SECOND);
+  while (!isReached(await api.call<Status>('/api/v1/status')));
 }
+
+/** Waits until every reading is in a block, and has been checked against the rules. */
+export const digested = (api: Api) =>
+  waitFor(api, (status) => status.unpackedReadings + status.unevaluatedReadings === 0);
 
 async function checkEqual(api: Api, rival: Rival, names: SeriesName[]): Promise<void> {
   for (let i = 0; i < CHECKED_SERIES; i++) {
@@ -92,7 +96,7 @@ export async function race(api: Api, rival: Rival, race: Race) {
   const meter = cpuMeter(api.server);
   const rounds: Awaited<ReturnType<typeof round>>[] = [];
   while (rounds.length < ROUNDS) rounds.push(await round(readings));
-  while ((await api.call<Status>('/api/v1/status')).activeRuns > 0) await sleep(250);
+  await waitFor(api, (status) => status.activeRuns === 0);
   const overall = (ROUNDS * rounds[0].thousands) / meter().total;
   await checkEqual(api, rival, fleet.names);
 
