@@ -26,14 +26,22 @@ export function page(reply: FastifyReply, title: string, content: Html): string 
 <meta name="color-scheme" content="light dark">
 <title>${title} · Stillwell</title>
 <style>
-body { font: 17px/1.5 system-ui, sans-serif; max-width: 36rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+body { margin: 0; padding: 1rem; font: 17px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; background: light-dark(#f6f8f9, #14191e) }
+main, footer { box-sizing: border-box; max-width: 34rem; margin: 0 auto; padding: 1rem 1.5rem }
+main { margin-top: 4vh; border: 1px solid #8884; border-top: 4px solid #0b7285; border-radius: 8px; background: light-dark(#fff, #1a2026) }
+footer { font-size: .85rem; color: light-dark(#5a646e, #a0abb4) }
+h1 { margin: .5rem 0; font-size: 1.5rem; font-weight: 600 }
 label { display: block; margin: .6rem 0 }
-fieldset { margin: 1rem 0 }
-input:not([type=checkbox]) { display: block; box-sizing: border-box; width: 100%; font: inherit; padding: .5rem }
-button { font: inherit; padding: .6rem 1.4rem }
+fieldset { margin: 1rem 0; border: 1px solid #8886; border-radius: 8px }
+input[type=checkbox] { width: 1.2rem; height: 1.2rem; margin-right: .4rem; vertical-align: -.2rem; accent-color: #0b7285 }
+input:not([type=checkbox]) { display: block; box-sizing: border-box; width: 100%; padding: .5rem; border: 1px solid #888; border-radius: 8px; font: inherit }
+button { margin: .6rem 0; padding: .6rem 1.4rem; border: 0; border-radius: 8px; background: #0b7285; color: #fff; font: inherit; font-weight: 600; cursor: pointer }
 </style>
+<main>
 <h1>${title}</h1>
 ${content}
+</main>
+<footer>Stillwell</footer>
 </html>`.markup;
 }
 

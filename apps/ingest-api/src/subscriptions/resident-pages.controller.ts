@@ -30,16 +30,20 @@ export class ResidentPages {
           ${placeName(tags)}</label
         >`,
     );
-    const form = html`<form method="post">
-      <fieldset>
-        <legend>Places</legend>
-        ${boxes}
-      </fieldset>
-      <label
-        >Your email address <input type="email" name="email" autocomplete="email" required
-      /></label>
-      <button>Subscribe</button>
-    </form>`;
+    const form = html`<p>
+        Choose the places that you want to hear of. We will send a link to confirm your address, and
+        you can unsubscribe at any time.
+      </p>
+      <form method="post">
+        <fieldset>
+          <legend>Places</legend>
+          ${boxes}
+        </fieldset>
+        <label
+          >Your email address <input type="email" name="email" autocomplete="email" required
+        /></label>
+        <button>Subscribe</button>
+      </form>`;
     return page(reply, 'Get alerts by email', form);
   }
 

@@ -1,7 +1,7 @@
 import { Loader, Stack, Text } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { useNavigate, useSearch } from '@tanstack/react-router';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { RuleRequest, SeriesAnswer } from '#domain';
 import { keyOf, messageOf } from '#domain/light';
 import { useMay } from '../../shell/session.js';
@@ -30,6 +30,7 @@ function Replay({ draft, selected }: { draft: Draft; selected: SeriesAnswer }) {
   const navigate = useNavigate();
   const change = (changed: BacktestSearch) =>
     void navigate({ to: '.', search: { ...search, ...changed }, resetScroll: false });
+  const chart = useRef<HTMLDivElement>(null);
   const [now] = useState(Date.now);
   const { from, to, last, all } = search;
   const period =
@@ -75,19 +76,24 @@ function Replay({ draft, selected }: { draft: Draft; selected: SeriesAnswer }) {
           <Text size="sm">{lack}</Text>
         )}
       </Section>
-      <BacktestChart
-        series={selected.series}
-        rows={outcome?.rows ?? []}
-        when={draft.when}
-        chosen={search.series}
-        whole={whole}
-        zoom={search.zoom}
-        onChange={change}
-      />
+      <div ref={chart}>
+        <BacktestChart
+          series={selected.series}
+          rows={outcome?.rows ?? []}
+          when={draft.when}
+          chosen={search.series}
+          whole={whole}
+          zoom={search.zoom}
+          onChange={change}
+        />
+      </div>
       {outcome && (
         <Episodes
           rows={outcome.rows}
-          onPick={(row) => change({ series: keyOf(row), zoom: surroundings(row, whole) })}
+          onPick={(row) => {
+            change({ series: keyOf(row), zoom: surroundings(row, whole) });
+            chart.current?.scrollIntoView({ block: 'center' });
+          }}
         />
       )}
     </Stack>

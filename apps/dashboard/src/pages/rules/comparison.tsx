@@ -17,7 +17,7 @@ export function Comparison({ summary }: { summary: BacktestSummary }) {
   const strategies = [
     ['This rule', rule],
     ['A plain threshold', summary.plainThreshold],
-    ['A threshold that waits one reading', summary.for],
+    ['Waiting one reading', summary.for],
   ] as const;
   const most = Math.max(1, ...strategies.map(([, { sent }]) => sent));
   return (

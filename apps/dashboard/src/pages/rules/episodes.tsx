@@ -53,7 +53,7 @@ export function Episodes({
       cell: (row) => (
         <Noted note={capitalised(row.reasons.join('; '))}>
           <AlertBadge alert={row} />{' '}
-          {row.notifiedAt !== null && (
+          {row.notifiedAt !== null && row.verdict === 'event' && (
             <Text span size="xs">
               sent{' '}
               {row.notifiedAt > row.startedAt
