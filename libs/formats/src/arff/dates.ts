@@ -1,4 +1,5 @@
 import { InputError, quote } from '#domain';
+import { fullYear } from '../file/time/dates.js';
 
 const DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss";
 const PART = /'([^']*)'|([a-zA-Z])\2*|[^a-zA-Z']/g;
@@ -32,8 +33,7 @@ export function dateConverter(pattern = DEFAULT_PATTERN): (text: string) => stri
     const fields = shape.exec(text)?.slice(1);
     if (!fields) throw new InputError(`${quote(text)} is not a date like ${quote(pattern)}`);
     const at = (i: number, width = 2, absent = '0') => (fields[i] ?? absent).padStart(width, '0');
-    const century = fields[y].length !== 2 ? '' : Number(fields[y]) < 69 ? '20' : '19';
-    const date = `${century}${fields[y]}-${at(M, 2, '1')}-${at(d, 2, '1')}`;
+    const date = `${fullYear(fields[y])}-${at(M, 2, '1')}-${at(d, 2, '1')}`;
     // A pattern may spell UTC as a plain letter.
     const zone = fields[Z] ?? (pattern.endsWith("Z'") ? 'Z' : '');
     return `${date} ${at(H)}:${at(m)}:${at(s)}.${at(S, 3)}${a < 0 ? '' : ` ${fields[a]}`}${zone}`;

@@ -1,4 +1,5 @@
 import type { FlagRange } from '#domain';
+import { detached } from './text.js';
 
 /** One series' quality flags, as a range for each stretch of rows that have the same. */
 export class FlagRuns {
@@ -16,9 +17,11 @@ export class FlagRuns {
     if (open?.flag === flag && t >= max && open.to === max + 1) open.to = t + 1;
     else if (open?.flag === flag && t <= min && open.from === min) open.from = t;
     else if (flag === '') this.open = undefined;
-    // A copy, because a slice of text keeps the whole piece that it was cut from in memory.
-    else
-      return this.runs.push((this.open = { from: t, to: t + 1, flag: structuredClone(flag) })) > 0;
+    else {
+      this.open = { from: t, to: t + 1, flag: detached(flag) };
+      this.runs.push(this.open);
+      return true;
+    }
     return false;
   }
 

@@ -4,6 +4,7 @@ import { FlagRuns } from './flag-runs.js';
 import { checkRoomForSeries, listOf } from './refusals.js';
 import { SeenTimes, TimesMemory } from './seen-times.js';
 import { Tally } from './tally.js';
+import { detached } from './text.js';
 
 const BATCH_READINGS = 250_000;
 const MAX_NOTES = 200;
@@ -87,12 +88,7 @@ export class Output {
       );
     }
     checkRoomForSeries(this.all.size);
-    // Copies, because a slice of text keeps the whole piece that it was cut from in memory.
-    series = new FileSeries(
-      structuredClone(key),
-      structuredClone(written),
-      new SeenTimes(this.memory),
-    );
+    series = new FileSeries(detached(key), detached(written), new SeenTimes(this.memory));
     this.all.set(key.key, series);
     return series;
   }
@@ -113,7 +109,7 @@ export class Output {
   setUnit(series: FileSeries, unit: string | undefined): void {
     if (!unit || unit === series.unit) return;
     checkLabel('a unit', unit);
-    if (isSameUnit((series.unit ??= structuredClone(unit)), unit)) return;
+    if (isSameUnit((series.unit ??= detached(unit)), unit)) return;
     throw new InputError(
       `${quote(series.written)} changes its unit from ${quote(series.unit)} to ${quote(unit)}; ` +
         'import each part under its own --tag or --rename',

@@ -34,6 +34,9 @@ async function* decode(bytes: Bytes, encoding?: string) {
   }
 }
 
+/** A copy to keep, because a slice of text holds the whole piece that it was cut from in memory. */
+export const detached = <T>(value: T): T => structuredClone(value);
+
 export function countLineEnds(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;

@@ -1,3 +1,4 @@
+import { formatValue } from '#domain';
 import { dateConverter } from '../../arff/dates.js';
 import { ArffReader, isArff } from '../../arff/reader.js';
 import { located } from '../refusals.js';
@@ -5,9 +6,6 @@ import { type Row, rowSource } from '../rows.js';
 import { readTable } from '../table/reader.js';
 import { type Pieces, wholeLines } from '../text.js';
 import type { Kind } from './kind.js';
-
-/** Unlike `String`, keeps the sign of -0. */
-export const cellOf = (value: number) => (Object.is(value, -0) ? '-0' : String(value));
 
 /** A header, which takes the place of the line above the first data, and then the data. */
 async function* arffRows(pieces: Pieces): AsyncGenerator<Row[]> {
@@ -25,7 +23,7 @@ async function* arffRows(pieces: Pieces): AsyncGenerator<Row[]> {
           one.type === 'date' ? dateConverter(one.pattern) : undefined,
         );
         const cells = data.map((datum, at) => {
-          if (typeof datum === 'number') return cellOf(datum);
+          if (typeof datum === 'number') return formatValue(datum);
           return datum === null ? '' : (dates![at]?.(datum) ?? datum);
         });
         rows.push({ line, cells });

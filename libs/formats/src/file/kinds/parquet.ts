@@ -1,9 +1,8 @@
 import { type AsyncBuffer, parquetMetadataAsync, parquetRead, parquetSchema } from 'hyparquet';
-import { InputError, type ImportOptions, messageOf } from '#domain';
+import { InputError, type ImportOptions, formatValue, messageOf } from '#domain';
 import type { Output } from '../output.js';
 import type { Row } from '../rows.js';
 import { readTable } from '../table/reader.js';
-import { cellOf } from './arff.js';
 
 export type { AsyncBuffer };
 
@@ -14,7 +13,7 @@ const PAGE_ROWS = 2000;
 
 function textOf(value: unknown, isUtc: boolean): string {
   if (typeof value === 'string') return value;
-  if (typeof value === 'number') return cellOf(value);
+  if (typeof value === 'number') return formatValue(value);
   if (value instanceof Date) return value.toJSON()?.slice(0, isUtc ? undefined : -1) ?? '';
   if (typeof value === 'bigint') return String(value);
   if (value === null || value === undefined) return '';

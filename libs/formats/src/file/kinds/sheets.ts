@@ -1,13 +1,12 @@
 // Turns an xlsx workbook into text.
 import Papa from 'papaparse';
-import { InputError, messageOf } from '#domain';
+import { DAY, InputError, messageOf } from '#domain';
 
 export interface Sheet {
   name: string;
   csv: string;
 }
 
-const DAY = 86_400_000;
 /** A time of day alone is a time on the calendar's first day: 30 December 1899, or 1 January 1904. */
 const FIRST_DAYS = [Date.UTC(1899, 11, 30) / DAY, Date.UTC(1904, 0, 1) / DAY];
 

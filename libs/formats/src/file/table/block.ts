@@ -4,6 +4,7 @@ import { nameOf } from '../names.js';
 import type { FileSeries, Output } from '../output.js';
 import { listOf, located, placeOf } from '../refusals.js';
 import { clean, filledCells, type Row } from '../rows.js';
+import { detached } from '../text.js';
 import {
   type Columns,
   type TableSettings,
@@ -217,8 +218,7 @@ export class Block {
     let key = '';
     for (const at of keyPositions) key += `${cells[at]}\0`;
     let entry = this.byKey.get(key);
-    // Copies, because a slice of text keeps the whole piece that it was cut from in memory.
-    if (!entry) this.byKey.set(structuredClone(key), (entry = this.newEntry(cells)));
+    if (!entry) this.byKey.set(detached(key), (entry = this.newEntry(cells)));
     if (last) last.next = entry;
     return (this.last = entry);
   }
@@ -233,7 +233,7 @@ export class Block {
     return {
       source: this.sources.get(name, { ...packed, ...own }, this.times),
       series: [],
-      keys: structuredClone(this.keyPositions.map((at) => cells[at])),
+      keys: detached(this.keyPositions.map((at) => cells[at])),
       next: undefined,
     };
   }

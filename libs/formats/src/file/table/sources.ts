@@ -1,6 +1,7 @@
 import { keyOf, quote, type Tags } from '#domain';
 import type { Output } from '../output.js';
 import { checkRoomForSeries } from '../refusals.js';
+import { detached } from '../text.js';
 import type { Timeline } from '../time/timeline.js';
 import type { Times } from './times.js';
 
@@ -21,8 +22,7 @@ export class Sources {
     if (source) return source;
     checkRoomForSeries(this.all.size);
     source = {
-      // A copy, because a slice of text keeps the whole piece that it was cut from in memory.
-      ...structuredClone({ name, tags }),
+      ...detached({ name, tags }),
       timeline: times.newTimeline(),
     };
     this.all.set(key, source);

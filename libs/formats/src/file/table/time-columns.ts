@@ -3,7 +3,7 @@ import { DAY, InputError, quote, type ImportOptions } from '#domain';
 import { isNumber } from '../numbers.js';
 import { checkColumnsExist } from '../refusals.js';
 import { type Row, clean } from '../rows.js';
-import { midnight } from '../time/dates.js';
+import { fullYear, midnight } from '../time/dates.js';
 import { isCompactDate, likelyUnit, parseEpoch, type TimeUnit } from '../time/epochs.js';
 import { zoneInHeading } from '../time/headings.js';
 import { expandCompact, isClock, stampShape } from '../time/stamps.js';
@@ -73,9 +73,7 @@ function dateInParts(columns: Column[]): TimeColumns | undefined {
     (known) => columns.find((column) => known.test(column.name) && isWhole(column))?.at,
   );
   if (years === undefined) return undefined;
-  const year = part(years, (text) =>
-    /^\d\d$/.test(text) ? (+text < 69 ? '20' : '19') + text : text,
-  );
+  const year = part(years, fullYear);
   if (month !== undefined && (day !== undefined || dayOfYear === undefined)) {
     const first = { positions: [], text: () => '1' };
     return joined([year, part(month), day === undefined ? first : part(day)], '-');

@@ -24,6 +24,11 @@ export function midnight(year: number, month: number, day: number): number {
   return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? t : NaN;
 }
 
+/** Two-digit years turn at 69, as in POSIX strptime. Any other text is left as it is. */
+export function fullYear(text: string): string {
+  return /^\d\d$/.test(text) ? (Number(text) < 69 ? '20' : '19') + text : text;
+}
+
 export function monthNamed(word: string): number {
   return MONTHS.findIndex((month) => month.startsWith(word.toLowerCase())) + 1;
 }
@@ -51,9 +56,7 @@ export function parseDate(date: string, order: DateOrder): number {
 
   const [year, month, day = '1'] = ['y', 'm', 'd'].map((part) => fields.at(order.indexOf(part)));
   if (!year || !month || (year.length !== 2 && year.length !== 4)) return NaN;
-  // Two-digit years turn at 69, as in POSIX strptime.
-  const century = year.length === 4 ? 0 : Number(year) < 69 ? 2000 : 1900;
-  return midnight(century + Number(year), named < 0 ? Number(month) : monthNamed(month), +day);
+  return midnight(Number(fullYear(year)), named < 0 ? Number(month) : monthNamed(month), +day);
 }
 
 /** An order that a header or units row spells out, as in `Date (MM/DD/YYYY)`. */
