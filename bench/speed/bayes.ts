@@ -1,6 +1,6 @@
 // Naive Bayes on 64 million rows of three metrics, beside Spark MLlib.
 import { ok } from 'node:assert';
-import { mkdir, readFile } from 'node:fs/promises';
+import { copyFile, mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { NORMAL } from '#algorithms';
@@ -24,16 +24,17 @@ const CLASSES = [NORMAL, 'busy', 'leak'];
 /** The last tenth of each cycle is faulty, in the two ways by turns. */
 const CYCLE = 50_000;
 const ROUNDS = 3;
-const LOADS_AT_ONCE = 2;
+/** Hosts take these few sets of rows by turns, as making them all would take longer than the race. */
+const KINDS = Math.min(HOSTS, 8);
 
 /** Noise has a deviation of 6, and a fault moves one metric by 20, so some rows are misjudged. */
-function rowsSql(host: number): string {
+function rowsSql(kind: number): string {
   const metric = (name: string, level: string, nth: number) => {
     const bytes = [0, 16, 32].map((shift) => `(h${nth} >> ${shift} & 65535)`).join(' + ');
     return `(round(10 * (${level}) + (${bytes}) * 120 / 65536) / 10)::DOUBLE AS ${name}`;
   };
   const hashes = [1, 2, 3].map(
-    (nth) => `hash(${3 * host * ROWS_PER_HOST} + 3 * i + ${nth}) AS h${nth}`,
+    (nth) => `hash(${3 * kind * ROWS_PER_HOST} + 3 * i + ${nth}) AS h${nth}`,
   );
   return `SELECT ${START} + i * ${STEP} AS time, label,
       ${metric('cpu', '20 + 20 * (label = 1)::INT', 1)},
@@ -57,20 +58,19 @@ function labels() {
 /** Imports each host as CSV, and leaves it in `folder` as Parquet. */
 async function load(api: Api, folder: string): Promise<void> {
   await mkdir(folder);
-  const instance = await DuckDBInstance.create(':memory:');
-  const hosts = Array(HOSTS).keys();
-  async function loader(csv: string): Promise<void> {
-    const duck = await instance.connect();
-    for (const host of hosts) {
-      await duck.run(`CREATE OR REPLACE TEMP TABLE host AS ${rowsSql(host)};
-        COPY (SELECT * EXCLUDE (time) FROM host) TO '${folder}/${host}.parquet';
-        COPY (SELECT time, COLUMNS('cpu|memory|network')::DECIMAL(4, 1) FROM host) TO '${csv}'`);
-      const query = `timeUnit=ms&tag=site=bench&tag=host=${host}`;
-      await api.call(`/api/v1/imports?${query}`, await readFile(csv));
+  const duck = await (await DuckDBInstance.create(':memory:')).connect();
+  for (let kind = 0; kind < KINDS; kind++) {
+    const [parquet, csv] = [`${folder}.parquet`, `${folder}.csv`];
+    await duck.run(`CREATE OR REPLACE TABLE host AS ${rowsSql(kind)};
+      COPY (SELECT * EXCLUDE (time) FROM host) TO '${parquet}';
+      COPY (SELECT time, COLUMNS('cpu|memory|network')::DECIMAL(4, 1) FROM host) TO '${csv}'`);
+    const body = await readFile(csv);
+    for (let host = kind; host < HOSTS; host += KINDS) {
+      await copyFile(parquet, join(folder, `${host}.parquet`));
+      await api.call(`/api/v1/imports?timeUnit=ms&tag=site=bench&tag=host=${host}`, body);
     }
-    duck.closeSync();
   }
-  await Promise.all(Array.from({ length: LOADS_AT_ONCE }, (_, i) => loader(`${folder}-${i}.csv`)));
+  duck.closeSync();
   await api.call('/api/v1/labels', JSON.stringify(labels()));
   await api.packed();
   await settled(api.server.pid('supervisor'));

@@ -8,7 +8,7 @@ import type { Api } from '../api.js';
 import { measureLoad, printLoads } from './load.js';
 import { scaled } from './measure.js';
 
-const BYTES = scaled(200e6);
+const BYTES = scaled(100e6);
 const METRICS = [
   'turbidity',
   'level',

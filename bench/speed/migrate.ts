@@ -7,7 +7,7 @@ import type { Api } from '../api.js';
 import { measureLoad, printLoads } from './load.js';
 import { scaled } from './measure.js';
 
-const ROWS = scaled(3e6);
+const ROWS = scaled(2e6);
 const SENSORS = 200;
 
 export async function migrate(api: Api): Promise<void> {

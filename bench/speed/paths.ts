@@ -4,7 +4,7 @@ import type { Api } from '../api.js';
 import { cpuMeter, peakMb, peakMemory, printTable, scaled, timed } from './measure.js';
 import { type Fleet, METRICS, pathsFor } from './path-list.js';
 
-const SIZES = [10_000, 100_000, 1_000_000].map(scaled);
+const SIZES = [4000, 40_000, 400_000].map(scaled);
 const SHORT_ROWS = 100;
 
 const SHAPES: Record<string, (rows: number) => Omit<Fleet, 'name'>> = {
@@ -43,7 +43,7 @@ export async function paths(api: Api): Promise<void> {
       }
     }
     console.log(
-      `Readings in ${shape}, once each. Growth is in CPU, over the last step of 10x. Peak memory is in MB.`,
+      `Readings in ${shape}, once each, with automatic runs off. Growth is in CPU, over the last step of 10x. Peak memory is in MB.`,
     );
     printTable(
       [

@@ -77,7 +77,8 @@ class Cursor {
   }
 
   refill(): void {
-    const [{ room, waiting }, next] = [this, this.fetched.shift()!];
+    const { room, waiting } = this;
+    const next = this.fetched.shift()!;
     const kept = waiting.t.length;
     room.t.set(waiting.t);
     room.v.set(waiting.v);

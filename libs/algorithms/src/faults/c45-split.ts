@@ -57,15 +57,24 @@ export function ranksOf(column: ArrayLike<number>): Int32Array {
   return ranks;
 }
 
+/** The places in `rows` of those that have a value, from the least value up. */
+function placesByRank(rows: number[], ranks: Int32Array): Int32Array {
+  const keys = new Float64Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++)
+    if (ranks[rows[i]] >= 0) keys[count++] = ranks[rows[i]] * rows.length + i;
+  keys.subarray(0, count).sort();
+  const places = new Int32Array(count);
+  for (let n = 0; n < count; n++)
+    places[n] = keys[n] - rows.length * Math.floor(keys[n] / rows.length);
+  return places;
+}
+
 function numericCandidate(examples: Examples, cases: Cases, feature: number, ranks: Int32Array) {
   const { labels, classes } = examples;
   const { rows, weights } = cases;
   const [column, total] = [examples.columns[feature], sum(weights)];
-  const sorted = new Float64Array(rows.length)
-    .map((_, i) => ranks[rows[i]] * rows.length + i)
-    .sort()
-    .filter((key) => key >= 0)
-    .map((key) => key % rows.length);
+  const sorted = placesByRank(rows, ranks);
   const [below, above] = [zeros(classes), zeros(classes)];
   for (const i of sorted) above[labels[rows[i]]] += weights[i];
   const [known, before] = [sum(above), information(above)];
@@ -78,7 +87,8 @@ function numericCandidate(examples: Examples, cases: Cases, feature: number, ran
     below[labels[rows[i]]] += weights[i];
     above[labels[rows[i]]] -= weights[i];
     size += weights[i];
-    const [value, next] = [column[rows[i]], column[rows[sorted[n + 1]]]];
+    const value = column[rows[i]];
+    const next = column[rows[sorted[n + 1]]];
     if (value === next || size < least || known - size < least) continue;
     cuts++;
     const gain = (before - information(below) - information(above)) / total;
