@@ -11,15 +11,7 @@ import {
 } from '#algorithms';
 import { type ClassifyRow, type ModelInfo, SECOND } from '#domain';
 import type { Api } from '../api.js';
-import {
-  cpuMeter,
-  peakMemory,
-  printComparisons,
-  report,
-  scaled,
-  spread,
-  timed,
-} from './measure.js';
+import { cpuMeter, peakMemory, printComparisons, report, scaled, timed } from './measure.js';
 import { runPython } from './python.js';
 
 const [TRAINING, TEST] = [100_000, 20_000].map(scaled);
@@ -47,7 +39,7 @@ function pumpRows(): number[][] {
   );
 }
 
-export async function loadPump(api: Api): Promise<number[][]> {
+async function loadPump(api: Api): Promise<number[][]> {
   const rows = pumpRows();
   const lines = rows.map((values, row) => `${timeOf(row)},${values.join()}`);
   await api.call(
@@ -108,26 +100,22 @@ export async function forest(api: Api): Promise<void> {
   const { table, width } = featureTable(rows, windows[1]);
   const path = join(api.server.data, 'features');
   await writeFile(path, table);
-  const peer = await runPython<{ version: string; seconds: number[]; predicted: number[] }>(
-    'sklearn',
-    'sklearn-forest.py',
-    [path, width, TRAINING, trees, ROUNDS],
-  );
+  const peer = await runPython<{
+    version: string;
+    seconds: number[];
+    cpus: number[];
+    predicted: number[];
+  }>('sklearn', 'sklearn-forest.py', [path, width, TRAINING, trees, ROUNDS]);
 
+  const race = { better: 'lower', peer: `scikit-learn ${peer?.version ?? ''}` } as const;
+  const work = `${trees} trees on ${width - 1} features`;
   printComparisons([
-    {
-      work: `${trees} trees on ${width - 1} features`,
-      unit: 's',
-      better: 'lower',
-      ours,
-      peer: `scikit-learn ${peer?.version ?? ''}`,
-      theirs: peer?.seconds ?? [],
-    },
+    { work, unit: 's', ours, theirs: peer?.seconds ?? [], ...race },
+    { work: 'The same, in CPU', unit: 's', ours: cpus, theirs: peer?.cpus ?? [], ...race },
   ]);
   console.log(
     "Stillwell's time includes reading, features, the distance to normal, cross-validation and saving. scikit-learn's is `fit` alone.",
   );
-  report("Stillwell's CPU", spread(cpus, 's'));
   report(`Accuracy on the next ${TEST} rows`, accuracy.toFixed(3));
   if (peer) {
     const theirs = accuracyOf(peer.predicted);

@@ -11,7 +11,7 @@ path, (width, training, trees, rounds) = sys.argv[1], map(int, sys.argv[2:])
 table = np.fromfile(path, np.float32).reshape(-1, width)
 features, labels = np.asfortranarray(table[:training, :-1]), table[:training, -1]
 
-seconds = []
+seconds, cpus = [], []
 for seed in range(rounds):
     forest = ExtraTreesClassifier(
         trees,
@@ -23,9 +23,10 @@ for seed in range(rounds):
         n_jobs=-1,
         random_state=seed,
     )
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), time.process_time()
     forest.fit(features, labels)
     seconds.append(time.perf_counter() - start)
+    cpus.append(time.process_time() - cpu)
 
 predicted = forest.predict(table[training:, :-1]).astype(int).tolist()
-print(json.dumps({"version": sklearn.__version__, "seconds": seconds, "predicted": predicted}))
+print(json.dumps({"version": sklearn.__version__, "seconds": seconds, "cpus": cpus, "predicted": predicted}))

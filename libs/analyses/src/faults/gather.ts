@@ -19,11 +19,12 @@ export const gather: Stage<TrainRequest, Gathering, Schema> = {
     const parts: Gathered[] = [];
     const isCountOnly = request.method === 'naive-bayes' && input.schema.features.kind === 'raw';
     const history = featureReach(input.schema.features);
+    const rejected = await context.rejectedOf(input.pieces.flatMap((piece) => rangesOf(piece)));
     for await (const indexed of indexSources(context, input.pieces, history)) {
-      const [piece] = indexed;
+      const [piece, indexes] = indexed;
       const gatherer = new Gatherer(request, input, piece);
       await replay(context, indexed, (t, values) => gatherer.addRow(t, values), {
-        rejected: await context.rejectedOf(rangesOf(piece)),
+        rejected: rejected.splice(0, indexes.length),
         visitAligned: isCountOnly ? (t, columns) => gatherer.addAligned(t, columns) : undefined,
       });
       parts.push(gatherer.result());

@@ -317,3 +317,15 @@ it('measures any fault against normal', () => {
     falseAlarmShare: 10 / 28,
   });
 });
+
+it("leaves out each source's own rejected readings", async () => {
+  const rejected = [{ from: 0, to: 100_000 }];
+  const other = host('b', 300, []).map((one) => ({ ...one, rejected }));
+  const labels = [...labelsOf(1000, TAUGHT), { ...labelsOf(300, [])[0], tags: { host: 'b' } }];
+  const { summary } = await train(
+    { method: 'naive-bayes', shards: 1 },
+    [...STORED, ...other],
+    labels,
+  );
+  expect(summary.validation.classes.map((one) => one.rows)).toEqual([760 + 200, 120, 120]);
+});
