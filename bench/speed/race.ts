@@ -34,7 +34,7 @@ export interface Race {
 }
 
 /** Counting many series makes the status costly, and its CPU is ours, so it is asked seldom. */
-async function waitFor(api: Api, isReached: (status: Status) => boolean): Promise<void> {
+export async function waitFor(api: Api, isReached: (status: Status) => boolean): Promise<void> {
   do await sleep(SECOND);
   while (!isReached(await api.call<Status>('/api/v1/status')));
 }

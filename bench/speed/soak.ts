@@ -8,10 +8,12 @@ import { Fleet, toLines } from './fleet.js';
 import { watchFleet } from './ingest.js';
 import { memoryMb, peakMemory, scaled, timed } from './measure.js';
 import { pour } from './pour.js';
-import { digested } from './race.js';
+import { digested, waitFor } from './race.js';
 
 const MINUTES = Number(process.env.SOAK_MINUTES ?? 20);
 const SERIES = Number(process.env.SOAK_SERIES ?? 1000);
+/** Ten rules then watch every series, and the top rate is the one that they can follow. */
+const IS_WATCHED = Boolean(process.env.SOAK_WATCHED);
 const EACH = 5000;
 const ROWS = 20;
 /** Above any real rate, so that the last reading is still in the past. */
@@ -51,7 +53,7 @@ async function sample(api: Api, db: pg.Client, stored: number): Promise<Record<s
 }
 
 export async function soak(api: Api): Promise<void> {
-  await watchFleet(api);
+  if (IS_WATCHED) await watchFleet(api);
   const fleet = new Fleet('load', SERIES, (MINUTES + 1) * MOST_A_MINUTE);
   let stored = 0;
   const write = (bodies: Parameters<typeof pour>[1]) =>
@@ -60,7 +62,10 @@ export async function soak(api: Api): Promise<void> {
   async function burst(readings: number): Promise<number> {
     const bodies = fleet.bodies(readings, EACH, toLines);
     await sleep(100);
-    const [ms] = await timed(() => write(bodies));
+    const [ms] = await timed(async () => {
+      await write(bodies);
+      if (IS_WATCHED) await waitFor(api, (status) => status.unevaluatedReadings === 0);
+    });
     stored += EACH * bodies.length;
     await digested(api);
     return (SECOND * EACH * bodies.length) / ms;
@@ -68,7 +73,7 @@ export async function soak(api: Api): Promise<void> {
   await burst(Math.max(20 * SERIES, scaled(2e6)));
   const topRate = await burst(scaled(1e7));
   console.log(
-    `Soak: ${whole(SERIES)} watched series for ${MINUTES} min, at half of ${whole(topRate / 1000)} k readings a second\n`,
+    `Soak: ${whole(SERIES)} ${IS_WATCHED ? 'watched ' : ''}series for ${MINUTES} min, at half of ${whole(topRate / 1000)} k readings a second\n`,
   );
 
   const start = performance.now();
