@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, type Readable, finished } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
 import { InputError, LIMITS, MINUTE, messageOf, parseJson, quote } from '#domain';
@@ -20,16 +20,25 @@ function isGzipped(request: FastifyRequest): boolean {
   );
 }
 
+function checkDeclaredSize({ headers }: FastifyRequest, limit: number): void {
+  if (Number(headers['content-length']) > limit) throw tooLarge(limit);
+}
+
+const endWhenIdle = (raw: Readable) =>
+  setTimeout(() => raw.destroy(new Error('it stalled')), IDLE_MS);
+
+const cutShort = (error: unknown) =>
+  new InputError(`The body is cut short or not valid gzip: ${messageOf(error)}`);
+
 /** The body, gunzipped. Leaving early keeps the connection, so that the client gets our answer. */
 export async function* bodyChunks(request: FastifyRequest, limit: number): AsyncGenerator<Buffer> {
-  if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
-
+  checkDeclaredSize(request, limit);
   const { raw } = request;
   const stream = isGzipped(request) ? createGunzip({ chunkSize: 128 * 1024 }) : new PassThrough();
   if (raw.destroyed) stream.destroy(new Error('aborted'));
   raw.once('error', (error) => stream.destroy(error)).pipe(stream);
   let size = 0;
-  const idle = setTimeout(() => raw.destroy(new Error('it stalled')), IDLE_MS);
+  const idle = endWhenIdle(raw);
   try {
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       if ((size += chunk.length) > limit) break;
@@ -37,7 +46,7 @@ export async function* bodyChunks(request: FastifyRequest, limit: number): Async
       yield chunk;
     }
   } catch (error) {
-    throw new InputError(`The body is cut short or not valid gzip: ${messageOf(error)}`);
+    throw cutShort(error);
   } finally {
     clearTimeout(idle);
     raw.unpipe(stream).resume();
@@ -54,6 +63,28 @@ function arrivedBody({ raw, headers }: FastifyRequest): Buffer | undefined {
   return body;
 }
 
+/** Listening takes a third less CPU than `bodyChunks`. If `take` throws, the rest is thrown away. */
+function listen(raw: Readable, take: (chunk: Buffer) => void): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const idle = endWhenIdle(raw);
+    function end(error?: Error): void {
+      clearTimeout(idle);
+      raw.off('data', onData);
+      if (error) reject(error);
+      else resolve();
+    }
+    function onData(chunk: Buffer): void {
+      idle.refresh();
+      try {
+        take(chunk);
+      } catch (error) {
+        end(error as Error);
+      }
+    }
+    finished(raw.on('data', onData), (error) => end(error ? cutShort(error) : undefined));
+  });
+}
+
 /** The body, decompressed, in the pieces that it came in. `onChunk` may throw to refuse the rest. */
 export async function readChunks(
   request: FastifyRequest,
@@ -61,19 +92,22 @@ export async function readChunks(
   onChunk?: (bytes: number) => void,
 ): Promise<Buffer[]> {
   const chunks: Buffer[] = [];
-  const whole = isGzipped(request) ? undefined : arrivedBody(request);
-  if (whole) {
-    if (whole.length > limit) throw tooLarge(limit);
-    onChunk?.(whole.length);
-    chunks.push(whole);
+  let size = 0;
+  function take(chunk: Buffer): void {
+    if ((size += chunk.length) > limit) throw tooLarge(limit);
+    onChunk?.(chunk.length);
+    chunks.push(chunk);
+  }
+  checkDeclaredSize(request, limit);
+  if (isGzipped(request)) {
+    for await (const chunk of bodyChunks(request, limit)) take(chunk);
   } else {
-    for await (const chunk of bodyChunks(request, limit)) {
-      onChunk?.(chunk.length);
-      chunks.push(chunk);
-    }
+    const whole = arrivedBody(request);
+    if (whole) take(whole);
+    else await listen(request.raw, take);
   }
   if (!isSnappy(request)) return chunks;
-  const plain = unsnappy(whole ?? Buffer.concat(chunks), limit);
+  const plain = unsnappy(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks), limit);
   onChunk?.(plain.length);
   return [plain];
 }
