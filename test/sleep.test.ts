@@ -109,7 +109,7 @@ it('reaches the same verdicts at the same times whether or not watches sleep', a
   const stations = fc.sample(station, STATIONS);
   const [awake, asleep] = await Promise.all([
     alertsOf(stations, Infinity),
-    alertsOf(stations, 200),
+    alertsOf(stations, 700),
   ]);
 
   expect(asleep.alerts.map(lineOf)).toEqual(awake.alerts.map(lineOf));

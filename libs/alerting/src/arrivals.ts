@@ -44,7 +44,7 @@ export const hasArrived = ({ at }: Progress) => at > -Infinity;
 
 /** The readings of one series that arrived together at `nowMs`: those from `start` up to `end`. */
 export interface Arrival {
-  t: ArrayLike<number>;
+  t: Float64Array;
   start: number;
   end: number;
   nowMs: number;

@@ -10,7 +10,7 @@ import { holdOf, maxHold } from './holds.js';
 import { type Breach, type Member, type Threshold, profileOf } from './member.js';
 import { back } from './profile.js';
 import { describeAnomaly, isSustained, outgrown } from './rule/anomaly.js';
-import { type Sign, describeCondition } from './rule/settings.js';
+import { type Sign, describeCondition, slotOf } from './rule/settings.js';
 import { fixedLimit } from './rule/threshold.js';
 import {
   type Side,
@@ -61,7 +61,7 @@ export function newBreach(
 
 function open(side: Side, threshold: Threshold, t: number, anomaly?: AnomalyReason): Breach {
   const { member, settings, sign } = side;
-  const last = member.state.breaches[sign];
+  const last = member.state.breaches[slotOf(sign)];
   if (last) shelve(side, last);
   const pausedMs =
     last?.episode.state === 'suppressed' && t > last.episode.endedAt!
@@ -75,7 +75,7 @@ function open(side: Side, threshold: Threshold, t: number, anomaly?: AnomalyReas
     startedAt: t,
     value: back(profileOf(member).values),
   });
-  return (member.state.breaches[sign] = {
+  return (member.state.breaches[slotOf(sign)] = {
     ...newBreach(member, sign, threshold, episode),
     anomaly: anomaly && describeAnomaly(anomaly, member),
     ...(carriesOn && {
@@ -141,8 +141,9 @@ export function judge(side: Side, current: Threshold | undefined, anomaly?: Anom
   const { member, settings, sign } = side;
   const { breaches, earlier } = member.state;
   const { times, values } = profileOf(member);
-  const [t, x] = [back(times), sign * back(values)];
-  let breach = breaches[sign];
+  const t = back(times);
+  const x = sign * back(values);
+  let breach = breaches[slotOf(sign)];
   // Timed from the future, it would be held until the clock caught up.
   if (breach?.episode.state === 'pending' && t < breach.lastAt)
     suppress(side, breach, t, `reached ${peakOf(side, breach)}, but its clock was then put back`);

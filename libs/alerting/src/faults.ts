@@ -1,8 +1,8 @@
 // Turns failed health checks into sensor-fault alerts.
 import { type Check, DAY } from '#domain';
 import { type Changes, newEpisode } from './changes.js';
-import type { Findings } from './evidence/health.js';
-import type { Member } from './member.js';
+import { type Findings, HEALTHY } from './evidence/health.js';
+import type { Member, MemberState } from './member.js';
 import type { Settings } from './rule/settings.js';
 
 const CONDITIONS: Record<Check, string> = {
@@ -18,6 +18,11 @@ const GOOD_READINGS = 3;
 /** A fault that came back within a day must stay away this many readings, or it would flap. */
 const GOOD_READINGS_AFTER_RELAPSE = 48;
 
+function isAnyFiring(faults: MemberState['faults']): boolean {
+  for (const check in faults) if (faults[check as Check]!.episode.state === 'firing') return true;
+  return false;
+}
+
 export function trackFaults(
   member: Member,
   { severity }: Settings,
@@ -27,6 +32,7 @@ export function trackFaults(
   changes: Changes,
 ): void {
   const { faults } = member.state;
+  if (findings === HEALTHY && !isAnyFiring(faults)) return;
   const isMeasurement = !findings.sentinel && !findings.impossible;
   for (const check of CHECKS) {
     const reason = findings[check];

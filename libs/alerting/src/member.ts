@@ -5,7 +5,7 @@ import { type Arrivals, newArrivals } from './arrivals.js';
 import type { Outline } from './forecast/outline.js';
 import type { Warning } from './forecast/warning.js';
 import { type Profile, newProfile } from './profile.js';
-import { SIGNS, type Settings, type Sign } from './rule/settings.js';
+import { type BySign, SIGNS, type Settings, type Sign, slotOf } from './rule/settings.js';
 
 /** A limit and the usual level under it, both multiplied by the breach's sign. */
 export interface Threshold {
@@ -54,7 +54,7 @@ export interface Health extends Runs {
 /** Everything here follows from the readings alone, so it can be rebuilt from storage. */
 export interface Memory {
   profile: Profile;
-  sides: Partial<Record<Sign, SideMemory>>;
+  sides: BySign<SideMemory>;
   health: Health;
   detector?: DetectorState;
   outline?: Outline;
@@ -108,7 +108,7 @@ export interface MemberState {
   memory: Memory;
   arrivals: Arrivals;
   /** The latest in each direction. */
-  breaches: Partial<Record<Sign, Breach>>;
+  breaches: BySign<Breach>;
   /** Glitches that a late sibling may yet confirm, and sent anomalies that a larger one overtook. */
   earlier: Breach[];
   faults: Partial<Record<Check, Fault>>;
@@ -121,6 +121,8 @@ export interface Member {
   series: Series;
   state: MemberState;
   sensor: Sensor;
+  /** Its profile has only the latest readings and their cadence. */
+  isPlain: boolean;
   /** Undefined for a series that is only there as a sibling. */
   settingsAt?: (t: number) => Settings;
   named: { member: Member; moves: 'with' | 'against' | 'either' }[];
@@ -153,8 +155,8 @@ export function newMemory(old?: Memory, untilMs = Infinity): Memory {
   };
   const sides: Memory['sides'] = {};
   for (const sign of SIGNS) {
-    const collapses = old?.sides[sign]?.collapses.filter((t) => t < untilMs);
-    if (collapses?.length) sides[sign] = newSide(collapses);
+    const collapses = old?.sides[slotOf(sign)]?.collapses.filter((t) => t < untilMs);
+    if (collapses?.length) sides[slotOf(sign)] = newSide(collapses);
   }
   return { profile: newProfile(), sides, health, calm: 0 };
 }
@@ -164,7 +166,7 @@ export function newMemberState(): MemberState {
 }
 
 export function sideOf({ state: { memory } }: Member, sign: Sign): SideMemory {
-  return (memory.sides[sign] ??= newSide([]));
+  return (memory.sides[slotOf(sign)] ??= newSide([]));
 }
 
 export function breachesOf({ state }: Member): Breach[] {

@@ -49,7 +49,7 @@ export interface Profile {
   low: number;
   high: number;
   /** Each step that no later one has matched, oldest first. */
-  records: { t: number; size: number }[];
+  records: { times: number[]; sizes: number[] };
   /** When a step as large as the latest was last seen, or else the first reading's time. */
   unmatchedSince: number;
 }
@@ -68,7 +68,7 @@ export function newProfile(): Profile {
     sample: { values: [], steps: [], stride: 1, skipped: 0 },
     low: NaN,
     high: NaN,
-    records: [],
+    records: { times: [], sizes: [] },
     unmatchedSince: NaN,
   };
 }
@@ -153,12 +153,16 @@ function samplePrevious(profile: Profile): void {
 }
 
 function noteRecord(profile: Profile, t: number, size: number): void {
-  const { records } = profile;
-  while (records.length > 0 && records[records.length - 1].size < size) records.pop();
-  profile.unmatchedSince = records.at(-1)?.t ?? profile.firstTime;
+  const { times, sizes } = profile.records;
+  while (back(sizes) < size) {
+    times.pop();
+    sizes.pop();
+  }
+  profile.unmatchedSince = times.length > 0 ? back(times) : profile.firstTime;
   // When full, the small end goes: it is the large steps that reasons speak of.
-  if (records.length === RECENT || records.at(-1)?.size === size) records.pop();
-  records.push({ t, size });
+  const at = sizes.length === RECENT || back(sizes) === size ? sizes.length - 1 : sizes.length;
+  times[at] = t;
+  sizes[at] = size;
 }
 
 /** The last digit of a flat series turning by one. */
@@ -179,25 +183,31 @@ function noteMove(profile: Profile, t: number, value: number, change: number): v
   keepLast(profile.moves, { t, change, times }, MOVES);
 }
 
+/** Learns only the latest readings and their cadence. Give them in time order. */
+export function learnPace(profile: Profile, t: number, value: number): void {
+  const { times, values } = profile;
+  if (times.length === 0) profile.firstTime = t;
+  else if (t - back(times) !== profile.cadence) {
+    const gaps = [t - back(times)];
+    for (let i = 1; i < GAPS && i < times.length; i++)
+      gaps.push(back(times, i - 1) - back(times, i));
+    profile.cadence = lowerQuantile(gaps, 0.5);
+  }
+  keepLast(times, t, RECENT);
+  keepLast(values, value, RECENT);
+}
+
 /** Give readings in time order. */
 export function learn(profile: Profile, t: number, value: number): void {
-  const { times, values } = profile;
-  if (profile.count++ === 0) profile.firstTime = t;
-  else {
-    if (t - back(times) !== profile.cadence) {
-      const gaps = [t - back(times)];
-      for (let i = 1; i < GAPS && i < times.length; i++)
-        gaps.push(back(times, i - 1) - back(times, i));
-      profile.cadence = lowerQuantile(gaps, 0.5);
-    }
+  const { values } = profile;
+  if (profile.count++ > 0) {
     const change = difference(value, back(values, Math.min(CHANGE_SPAN, values.length) - 1));
     noteMove(profile, t, value, change);
     learnSize(profile, Math.abs(change));
     samplePrevious(profile);
     noteRecord(profile, t, Math.abs(value - back(values)));
   }
-  keepLast(times, t, RECENT);
-  keepLast(values, value, RECENT);
+  learnPace(profile, t, value);
 }
 
 /** The reading in force at `t`. NaN if it is stale, or too far back to be remembered. */

@@ -3,7 +3,7 @@ import type { Episode } from '#domain';
 import { newBreach } from './breach.js';
 import { newWarning } from './forecast/warning.js';
 import type { Member } from './member.js';
-import { describeCondition } from './rule/settings.js';
+import { describeCondition, slotOf } from './rule/settings.js';
 import type { Silence } from './silence.js';
 
 export function resumeEpisode(member: Member, episode: Episode, silences: Silence[]): void {
@@ -18,8 +18,8 @@ export function resumeEpisode(member: Member, episode: Episode, silences: Silenc
       signs.find((one) => describeCondition(when, one) === episode.condition) ?? signs[0];
     // The rule's own limit takes over at the next reading. An anomaly ends once it is off its peak.
     const peak = sign * episode.value;
-    const earlier = state.breaches[sign];
+    const earlier = state.breaches[slotOf(sign)];
     if (earlier) state.earlier.push(earlier);
-    state.breaches[sign] = newBreach(member, sign, { limit: peak, floor: peak }, episode);
+    state.breaches[slotOf(sign)] = newBreach(member, sign, { limit: peak, floor: peak }, episode);
   }
 }

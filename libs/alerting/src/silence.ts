@@ -12,6 +12,7 @@ import { type Arrivals, hasArrived, uploadPeriod } from './arrivals.js';
 import { type Changes, newEpisode } from './changes.js';
 import { type Member, profileOf } from './member.js';
 import { back } from './profile.js';
+import { conditionsOf } from './rule/settings.js';
 
 const MISSED_UPLOADS = 3;
 /** Unless a rule sets its own allowance. */
@@ -41,10 +42,9 @@ export function allowanceOf(
 }
 
 /** The least that the rule allows any series. */
-export function shortestSilence({ when, overrides = [] }: RuleRequest): number {
-  const all = [when, ...overrides.flatMap((override) => override.when ?? [])];
+export function shortestSilence(rule: RuleRequest): number {
   return Math.min(
-    ...all.map(({ silent }) =>
+    ...conditionsOf(rule).map(({ silent }) =>
       typeof silent === 'string' ? durationMs(silent) : SHORTEST_SILENCE_MS,
     ),
   );

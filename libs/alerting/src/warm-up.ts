@@ -4,7 +4,7 @@ import { hasArrived } from './arrivals.js';
 import type { Diagnosis } from './diagnosis/diagnosis.js';
 import { lookAheadOver } from './forecast/warning.js';
 import { type Member, newMemory } from './member.js';
-import { hasBreaches, hasFixedLimit } from './rule/settings.js';
+import { conditionsOf, hasBreaches, isPlain } from './rule/settings.js';
 import { step } from './step.js';
 import { type Part, eachTimestamp } from './timestamps.js';
 
@@ -20,9 +20,8 @@ const CADENCE_READINGS = 32;
 export function historyLength(rule: RuleRequest, share: number, diagnosis?: Diagnosis): number {
   if (diagnosis) return Math.max(diagnosis.history, CADENCE_READINGS);
   if (rule.when.forecast) return FORECAST_HISTORY_TIMES * share;
-  const whens = [rule.when, ...(rule.overrides ?? []).flatMap(({ when }) => when ?? [])];
-  const isPlain = rule.for !== undefined && whens.every(hasFixedLimit);
-  return rule.when.silent || isPlain ? CADENCE_READINGS : share;
+  const hasWindow = conditionsOf(rule).some(({ rises, falls }) => rises ?? falls);
+  return isPlain(rule) && !hasWindow ? CADENCE_READINGS : share;
 }
 
 export function historyRanges(

@@ -22,7 +22,7 @@ import { back, keepLast } from './profile.js';
 import { resumeEpisode } from './resume.js';
 import type { Knowledge } from './rule/knowledge.js';
 import { chooseMembers } from './rule/members.js';
-import { SIGNS, hasBreaches } from './rule/settings.js';
+import { SIGNS, hasBreaches, slotOf } from './rule/settings.js';
 import { fixedLimit } from './rule/threshold.js';
 import { endSilence, expectReadings, openSilence, silenceDeadline } from './silence.js';
 import { step } from './step.js';
@@ -106,7 +106,8 @@ export class Watch {
       const arrival = { t: all.t, start: 0, end: all.t.length, nowMs };
       keepNew(member.state.arrivals, arrival, profileOf(member).cadence);
       if (arrival.start === arrival.end) continue;
-      const readings = sliceReadings(all, arrival.start, arrival.end);
+      const isWhole = arrival.end - arrival.start === all.t.length;
+      const readings = isWhole ? all : sliceReadings(all, arrival.start, arrival.end);
       parts.push({ member, readings });
       // They were taken for history, or follow a clock that was put back.
       if (readings.t[0] <= back(profileOf(member).times)) this.state.isCold = true;
@@ -139,13 +140,15 @@ export class Watch {
 
   /** As if each reading had arrived at its own time, with the clock running in between. */
   replay(parts: Part[], onChange: (change: Change) => void): void {
+    const times = new Float64Array(1);
     eachTimestamp(parts, (t, members, values) => {
+      times[0] = t;
       this.runClock(t, onChange);
       step(t, members, values, this.changes);
       this.diagnosis?.receiveRow(t, members, values);
       if (this.rule.when.forecast)
         members.forEach((member, i) => lookAhead(member, t, values[i], t, this.changes));
-      for (const member of members) this.noteArrival(member, [t], t);
+      for (const member of members) this.noteArrival(member, times, t);
       this.changes.take(t).forEach(onChange);
     });
   }
@@ -268,13 +271,13 @@ export class Watch {
   private eachPending(visit: (member: Member, breach: Breach) => void): void {
     for (const member of this.selected) {
       for (const sign of SIGNS) {
-        const breach = member.state.breaches[sign];
+        const breach = member.state.breaches[slotOf(sign)];
         if (breach?.episode.state === 'pending') visit(member, breach);
       }
     }
   }
 
-  private noteArrival(member: Member, t: ArrayLike<number>, nowMs: number): void {
+  private noteArrival(member: Member, t: Float64Array, nowMs: number): void {
     const { arrivals } = member.state;
     const gap = noteArrival(
       arrivals,

@@ -18,6 +18,8 @@ export { packAll } from './blocks/pack.js';
 export { dueUpkeep, keepUp } from './blocks/upkeep.js';
 export { Database, isOutage } from './database.js';
 export { AccountEntity, LinkEntity, RuleEntity, TokenEntity } from './entities.js';
+export { decodeSeriesIds } from './codec/series-ids.js';
+export { EntryDecoder } from './log/entries.js';
 export { readingsAt } from './log/grouping.js';
 export * from './log/imports.js';
 export * from './log/leases.js';

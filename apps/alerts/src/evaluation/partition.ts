@@ -6,13 +6,17 @@ import {
   type Head,
   type Lease,
   type LogEntry,
+  type Sql,
   type WatchedSeries,
   advanceCursor,
+  decodeSeriesIds,
   deleteWatches,
   loadLookouts,
   loadWatches,
   openAlerts,
-  readLog,
+  fetchLog,
+  EntryDecoder,
+  type StoredEntry,
   saveAlerts,
   saveLookouts,
   saveWatches,
@@ -44,6 +48,7 @@ export class LeaseLost extends Error {}
 
 /** Evaluates one leased partition. After any error, discard it: a new one resumes from Postgres. */
 export class PartitionEvaluator {
+  private readonly decoder = new EntryDecoder();
   private rulebook: Rulebook | undefined;
   private roster = new Roster([]);
   /** The last entry evaluated, and the last that Postgres knows to be. */
@@ -114,22 +119,24 @@ export class PartitionEvaluator {
     const savesLookouts = isCheckpoint && lookouts.hasChanged;
     const posts = [...(isCheckpoint ? this.unsaved : this.changed)];
     const hasProgress = isCheckpoint
-      ? this.seen > this.lease.seq || savesLookouts
+      ? this.seen > this.lease.seq
       : this.seen > this.reported && Date.now() - this.committedAt > PROGRESS_MS;
     if (isCheckpoint) this.checkpointAt = Date.now();
-    if (posts.length + this.alerts.length + this.obsolete.length === 0 && !hasProgress) return;
+    const hasRows = savesLookouts || posts.length + this.alerts.length + this.obsolete.length > 0;
+    if (!hasRows && !hasProgress) return;
 
     const { partition } = this.lease;
     for (const post of posts) this.unsaved.delete(post);
     if (savesLookouts) lookouts.hasChanged = false;
     if (this.unsaved.size === 0 && !lookouts.hasChanged) this.lease.seq = this.seen;
-    await this.db.transaction(async (tx) => {
+    const save = async (tx: Sql) => {
       if (!(await advanceCursor(tx, this.lease, this.seen))) throw new LeaseLost();
       await deleteWatches(tx, partition, this.obsolete);
       await saveWatches(tx, partition, posts, WATCH_STATE_VERSION);
       if (savesLookouts) await saveLookouts(tx, partition, lookouts.bytes, WATCH_STATE_VERSION);
       await saveAlerts(tx, this.alerts);
-    });
+    };
+    await (hasRows ? this.db.transaction(save) : save(this.db));
     this.changed.clear();
     this.alerts = [];
     this.obsolete = [];
@@ -143,24 +150,24 @@ export class PartitionEvaluator {
     if (rulebook.rules.length === 0) this.seen = Math.max(this.seen, lastSeq);
     if (this.seen >= lastSeq) return false;
     const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
-    const entries = await readLog(db, this.lease.partition, range);
+    const entries = await fetchLog(db, this.lease.partition, range);
     // They are gone only if a newer owner has passed them.
     if (entries.length === 0) throw new LeaseLost();
-    await this.meet(entries);
-    for (const entry of entries) {
-      if (entry.receivedAt >= untilMs) return false;
-      await this.evaluate(entry, rulebook);
+    for (const [i, stored] of entries.entries()) {
+      const { seq, receivedAt, backfill } = stored;
+      if (receivedAt >= untilMs) return false;
+      const readings = this.decoder.decode(stored);
+      if (!roster.knows(readings.ids)) await this.meet(entries.slice(i));
+      await this.evaluate({ seq, receivedAt, backfill, readings }, rulebook);
     }
     return this.seen < lastSeq;
   }
 
   /** Each addition to a source remakes its watches, so this takes in all of a helping's new series at once. */
-  private async meet(entries: LogEntry[]): Promise<void> {
+  private async meet(entries: StoredEntry[]): Promise<void> {
     const { roster } = this;
-    const unknown = new Set<number>();
-    for (const { readings } of entries)
-      for (const id of readings.ids) if (!roster.series.has(id)) unknown.add(id);
-    if (unknown.size === 0) return;
+    const ids = entries.flatMap(({ series_ids }) => decodeSeriesIds(series_ids));
+    const unknown = new Set(ids.filter((id) => !roster.series.has(id)));
     const wasCrowded = roster.isCrowded;
     roster.add(await watchedSeries(this.db, [...unknown]), entries[entries.length - 1].receivedAt);
     if (roster.isCrowded && !wasCrowded) this.checkpointAt = 0;

@@ -73,6 +73,10 @@ export class Roster {
     return this.demand > this.room;
   }
 
+  knows(ids: number[]): boolean {
+    return this.lookouts.without(ids).every((id) => this.series.has(id));
+  }
+
   sourceOf(seriesId: number): Source {
     return this.sources.get(this.series.get(seriesId)!.source)!;
   }

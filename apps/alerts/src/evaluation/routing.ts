@@ -1,6 +1,6 @@
 // Hands a log entry's readings to the watches that follow them.
 import type { Arrived } from '#alerting';
-import { type Readings, firstAtOrAfter, sliceReadings } from '#domain';
+import { type Readings, firstAtOrAfter } from '#domain';
 import type { LogEntry } from '#storage';
 import type { Turn } from './history.js';
 import type { Post, Roster } from './roster.js';
@@ -36,7 +36,9 @@ export function routeEntry(
   for (let i = 0; followers.size > 0 && i < ids.length; i++) {
     const posts = followers.get(ids[i]);
     if (!posts) continue;
-    const pair: [number, Readings] = [ids[i], sliceReadings({ t, v }, firsts[i], starts[i + 1])];
+    // A copy, as a watch may keep it and the next entry is decoded over this one.
+    const [start, end] = [firsts[i], starts[i + 1]];
+    const pair: [number, Readings] = [ids[i], { t: t.slice(start, end), v: v.slice(start, end) }];
     for (const post of posts) {
       if (post.seq < seq && !reached.get(post)?.push(pair)) reached.set(post, [pair]);
     }

@@ -13,6 +13,9 @@ import { giveWay } from './give-way.js';
 import { type Post, type Roster, type Source, keyOf } from './roster.js';
 import type { LiveRule } from './rulebook.js';
 
+/** It is a storm once this share of a partition's room is awake. */
+const STORM_SHARE = 0.1;
+
 /** A watch to wake, and the time of the first reading that it is to judge. */
 export interface Call {
   rule: LiveRule;
@@ -70,7 +73,7 @@ export async function wake(db: Sql, roster: Roster, calls: Call[], seq: number):
   const states = new Map(dormant.map((key, i) => [key, loaded[i]]));
   const posts: Post[] = [];
   for (const [i, call] of calls.entries()) {
-    const isNarrow = roster.members > roster.room && needsNoSiblings(roster, call);
+    const isNarrow = roster.members > STORM_SHARE * roster.room && needsNoSiblings(roster, call);
     posts.push(roster.wake(call.rule, call.source, { seq, state: states.get(keys[i]) }, isNarrow));
     await giveWay();
   }

@@ -22,12 +22,10 @@ export function learnCollapse(member: Member, sign: Sign, { limit, floor }: Thre
   const side = sideOf(member, sign);
   const { collapses } = side;
   const { times, values, usual } = profileOf(member);
-  const [t, x, peakAt, peak] = [
-    back(times),
-    sign * back(values),
-    back(times, 1),
-    sign * back(values, 1),
-  ];
+  const t = back(times);
+  const x = sign * back(values);
+  const peakAt = back(times, 1);
+  const peak = sign * back(values, 1);
   const tall = Math.max(TALL * (limit - floor), NOISE * usual);
   const collapsed = peak - floor > tall && peak - x > FALL * (peak - floor);
   if (collapsed && !side.wasBacked && !(peakAt - back(collapses) < APART_MS))

@@ -17,6 +17,8 @@ const TWIN_READINGS = 12;
 
 export type Findings = Partial<Record<Check, string>>;
 
+export const HEALTHY: Readonly<Findings> = {};
+
 /** A series that really wanders near a code, such as a power flow, passes through it in small steps. */
 export const isErrorCode = (value: number, previous: number) =>
   value <= HIGHEST_SENTINEL && COMMON_SENTINELS.has(value) && !(previous < value / 2);
@@ -30,7 +32,8 @@ export function nonMeasurement(
   const { sensor } = member;
   if (isErrorCode(value, previous) || sensor.sentinels?.includes(value))
     return { sentinel: `reported ${value}, a logger's code for no reading` };
-  const { min = -Infinity, max = Infinity } = sensor.possible ?? {};
+  if (!sensor.possible) return undefined;
+  const { min = -Infinity, max = Infinity } = sensor.possible;
   if (value >= min && value <= max) return undefined;
   return {
     impossible: `read ${reading(value, sensor)}, and nothing ${value < min ? `below ${min}` : `above ${max}`} is possible`,
@@ -38,7 +41,8 @@ export function nonMeasurement(
 }
 
 export function outOfRange(sensor: Sensor, value: number): string | undefined {
-  const { min = -Infinity, max = Infinity } = sensor.range ?? {};
+  if (!sensor.range) return undefined;
+  const { min = -Infinity, max = Infinity } = sensor.range;
   if (value > min && value < max) return undefined;
   return `${reading(value, sensor)} is at or past the sensor's ${value <= min ? `minimum of ${min}` : `maximum of ${max}`}`;
 }
@@ -120,8 +124,8 @@ function erratic(member: Member): string | undefined {
 }
 
 function drift(member: Member): string | undefined {
+  if (member.twins.length === 0) return undefined;
   const [twin] = member.twins;
-  if (!twin) return undefined;
   const { health, profile } = member.state.memory;
   const { tolerance } = member.sensor.twin!;
   // The twin's reading may be on its way, and on a slope its last one would look like a gap.
@@ -141,12 +145,17 @@ function drift(member: Member): string | undefined {
 /** Learns from the latest reading, and gives each check that it fails. */
 export function checkHealth(member: Member): Findings {
   const { health, profile } = member.state.memory;
-  const range = outOfRange(member.sensor, back(profile.values));
-  health.outOfRange = range ? health.outOfRange + 1 : 0;
+  const outside = outOfRange(member.sensor, back(profile.values));
+  health.outOfRange = outside ? health.outOfRange + 1 : 0;
+  const range = health.outOfRange >= OUT_OF_RANGE_READINGS ? outside : undefined;
+  const frozen = flatLine(member);
+  const swinging = erratic(member);
+  const drifting = drift(member);
+  if (!(range ?? frozen ?? swinging ?? drifting)) return HEALTHY;
   return {
-    range: health.outOfRange >= OUT_OF_RANGE_READINGS ? range : undefined,
-    'flat-line': flatLine(member),
-    erratic: erratic(member),
-    drift: drift(member),
+    range,
+    'flat-line': frozen,
+    erratic: swinging,
+    drift: drifting,
   };
 }

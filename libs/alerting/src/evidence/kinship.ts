@@ -1,7 +1,7 @@
 // Learns which of the siblings that nobody named are worth listening to.
 import { type Kinship, type Member, type Threshold, profileOf, sideOf } from '../member.js';
 import { CLEAR_MOVE, LAG_READINGS, MEMORY, back, moveIn } from '../profile.js';
-import { SIGNS, type Sign } from '../rule/settings.js';
+import { SIGNS, type Sign, slotOf } from '../rule/settings.js';
 
 /** Such a sibling must move this far, in usual changes. */
 export const UNNAMED_MOVE = 2 * CLEAR_MOVE;
@@ -62,7 +62,7 @@ export function learnLateSibling(member: Member, sibling: Member, t: number): vo
   const own = profileOf(member);
   if (!(t < back(own.times))) return;
   for (const sign of SIGNS) {
-    for (const kin of member.state.memory.sides[sign]?.siblings ?? []) {
+    for (const kin of member.state.memory.sides[slotOf(sign)]?.siblings ?? []) {
       if (kin.id === sibling.series.id)
         count(kin, sibling, t, moveIn(own, t, t, sign, CLEAR_MOVE) !== undefined);
     }

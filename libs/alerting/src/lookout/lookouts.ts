@@ -28,6 +28,7 @@ export class Lookouts {
   hasChanged = false;
   private readonly table = new Lookout();
   private readonly rows = new Map<number, number>();
+  private nextRow = 0;
   private readonly saved = new Map<number, Float64Array>();
   /** The row, start and end of each arrival that awaits `note`. */
   private readonly unnoted: number[] = [];
@@ -52,6 +53,11 @@ export class Lookouts {
   /** The answer holds until the next call of any method. */
   of(id: number): Lookout {
     return this.table.seek(this.rows.get(id)!);
+  }
+
+  /** Those of the series that have no lookout. */
+  without(ids: number[]): number[] {
+    return ids.filter((id) => this.rowOf(id) === undefined);
   }
 
   /** Unless the series has a lookout. The times are when some of its past was deleted, and when all was. */
@@ -96,13 +102,10 @@ export class Lookouts {
     const { table, unnoted } = this;
     const sightings: Sighting[] = [];
     const arrival: Arrival = { t, start: 0, end: 0, nowMs };
-    let next = 0;
     for (let i = 0; i < ids.length; i++) {
       const id = ids[i];
-      // Series mostly come in the order that they first did.
-      const row = next < table.rows && table.seek(next).id === id ? next : this.rows.get(id);
+      const row = this.rowOf(id);
       if (row === undefined) continue;
-      next = row + 1;
       arrival.start = firsts[i] | 0;
       arrival.end = starts[i + 1] | 0;
       keepNew(table.seek(row), arrival, table.cadence);
@@ -128,5 +131,13 @@ export class Lookouts {
       table.seek(unnoted[i]).note(arrival);
     }
     unnoted.length = 0;
+  }
+
+  /** Series mostly come in the order that they first did. */
+  private rowOf(id: number): number | undefined {
+    const { table, nextRow } = this;
+    const row = nextRow < table.rows && table.seek(nextRow).id === id ? nextRow : this.rows.get(id);
+    if (row !== undefined) this.nextRow = row + 1;
+    return row;
   }
 }

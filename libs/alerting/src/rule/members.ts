@@ -2,7 +2,7 @@
 import { type RuleRequest, type Series, keyOf, selects } from '#domain';
 import { type Member, type MemberState, newMemberState } from '../member.js';
 import type { Knowledge, SiblingName } from './knowledge.js';
-import { hasBreaches, settingsOf } from './settings.js';
+import { hasBreaches, isPlain, settingsOf } from './settings.js';
 
 /** Among more siblings than this, one would often move by chance. They must then be named. */
 const MAX_CANDIDATES = 12;
@@ -52,6 +52,7 @@ export function chooseMembers(
       state: saved?.get(series.id) ?? newMemberState(),
       sensor: knowledge.sensorOf(series, isSelected),
       settingsAt: isSelected ? settingsOf(rule, series) : undefined,
+      isPlain: isPlain(rule),
       named: NONE,
       candidates: NONE,
       hazards: NONE,

@@ -13,6 +13,10 @@ import {
 export type Sign = 1 | -1;
 export const SIGNS: Sign[] = [1, -1];
 
+/** Keyed by `slotOf`, as a negative key is looked up as text, slowly. */
+export type BySign<Item> = Partial<Record<0 | 1, Item>>;
+export const slotOf = (sign: Sign) => (sign > 0 ? 0 : 1);
+
 export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clear'> {
   signs: Sign[];
   /** The window of `rises` or `falls`, or the horizon of `forecast`. */
@@ -27,8 +31,16 @@ export interface Settings extends Pick<RuleSettings, 'when' | 'severity' | 'clea
 export const hasBreaches = ({ silent, fault, forecast }: Condition) =>
   !silent && !fault && !forecast;
 
-export const hasFixedLimit = ({ above, below, outside }: Condition) =>
-  (above ?? below ?? outside) !== undefined;
+export const conditionsOf = ({ when, overrides = [] }: RuleRequest): Condition[] => [
+  when,
+  ...overrides.flatMap((override) => override.when ?? []),
+];
+
+/** Whether the rule needs to know no more of a series than its latest readings and their pace. */
+export const isPlain = (rule: RuleRequest) =>
+  conditionsOf(rule).every(
+    (when) => when.silent || (hasBreaches(when) && !when.anomaly && rule.for !== undefined),
+  );
 
 function signsOf({ above, below, rises, falls, silent, fault, forecast }: Condition): Sign[] {
   if (silent || fault) return [];
