@@ -24,8 +24,8 @@ const SERIES = scaled(10_000);
 const [REQUESTS_PER_SWEEP, REQUEST_MS] = [10, 50];
 /** Prometheus takes over 5 s to find its Alertmanager. */
 const WARM_UP_REQUESTS = 200;
-/** Each of the requests after those brings one. */
-const BREACHES = Math.min(400, SERIES / METRICS);
+/** Each of the requests after those brings one, for long enough to take in our checkpoints and packing. */
+const BREACHES = Math.min(600, SERIES / METRICS);
 const PATIENCE_MS = 10 * SECOND;
 const LIMIT = 100;
 const HEADERS = { 'content-encoding': 'snappy', 'content-type': 'application/x-protobuf' };

@@ -13,4 +13,5 @@ export { type Guard, RESTLESS, concerns, guardOf, isRestless } from './lookout/g
 export { type Arrived, Lookouts, type Sighting } from './lookout/lookouts.js';
 export { MOVED } from './lookout/signs.js';
 export { mayLearnSiblings } from './rule/members.js';
+export { isPlain } from './rule/settings.js';
 export { shortestSilence } from './silence.js';

@@ -36,7 +36,7 @@ export function wakingShare(cold: Turn[]): number {
 /** Once one outdated lookout has a reading, brings all up to date. */
 export async function recall(db: Sql, roster: Roster, { ids, starts, t }: Arrived): Promise<void> {
   const { lookouts } = roster;
-  if (!roster.isCrowded || lookouts.outdated.size === 0) return;
+  if (!roster.isBusy || lookouts.outdated.size === 0) return;
   const firsts = new Map<number, number>();
   let earliest = Infinity;
   for (let i = 0; i < ids.length; i++) {

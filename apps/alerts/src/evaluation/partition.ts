@@ -93,15 +93,17 @@ export class PartitionEvaluator {
     }
     const isBehind = await this.consume(lastSeq, rulebook, Infinity);
     if (!isBehind) await this.fireTimers(head, rulebook);
-    const { members, lookouts } = this.roster;
-    const isCheckpoint =
-      Date.now() - this.checkpointAt >
-      CHECKPOINT_MS +
-        CHECKPOINT_MS_PER_MEMBER * members +
-        CHECKPOINT_MS_PER_LOOKOUT * lookouts.size;
+    const isCheckpoint = Date.now() - this.checkpointAt > this.checkpointMs;
     if (isCheckpoint) this.lull(head.nowMs);
     await this.commit(isCheckpoint);
     return isBehind;
+  }
+
+  /** It differs by partition, as readings would wait long for all to be saved at once. */
+  private get checkpointMs(): number {
+    const { members, lookouts } = this.roster;
+    const forSize = CHECKPOINT_MS_PER_MEMBER * members + CHECKPOINT_MS_PER_LOOKOUT * lookouts.size;
+    return CHECKPOINT_MS + forSize + this.lease.partition * SECOND;
   }
 
   /** A checkpoint must follow, as the lookouts then answer for these watches. */
@@ -168,9 +170,8 @@ export class PartitionEvaluator {
     const { roster } = this;
     const ids = entries.flatMap(({ series_ids }) => decodeSeriesIds(series_ids));
     const unknown = new Set(ids.filter((id) => !roster.series.has(id)));
-    const wasCrowded = roster.isCrowded;
-    roster.add(await watchedSeries(this.db, [...unknown]), entries[entries.length - 1].receivedAt);
-    if (roster.isCrowded && !wasCrowded) this.checkpointAt = 0;
+    const series = await watchedSeries(this.db, [...unknown]);
+    if (roster.add(series, entries[entries.length - 1].receivedAt)) this.checkpointAt = 0;
   }
 
   private async adopt(rulebook: Rulebook, nowMs: number): Promise<void> {
@@ -231,7 +232,7 @@ export class PartitionEvaluator {
     const { db, roster } = this;
     const posts = await wake(db, roster, calls, this.seen);
     await this.expect(posts, nowMs, ({ rule }, series) => quietSince(roster, rule, series));
-    for (const post of posts) post.stirredAt = roster.isCrowded ? nowMs : 0;
+    for (const post of posts) post.stirredAt = roster.maySleep(post.rule) ? nowMs : 0;
   }
 
   private retire(post: Post, nowMs: number): void {

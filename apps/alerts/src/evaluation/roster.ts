@@ -5,6 +5,7 @@ import {
   Watch,
   type WatchState,
   guardOf,
+  isPlain,
   isRestless,
   mayLearnSiblings,
 } from '#alerting';
@@ -35,6 +36,8 @@ export interface Source {
 
 /** Past this many members in a partition, quiet watches sleep, and lookouts stand in for them. */
 export const CROWDED = 3000;
+/** Those of plain rules lose nothing by it, and sleep past this share of that. */
+const BUSY_SHARE = 0.1;
 const STAY_AWAKE_MS = 10 * MINUTE;
 
 export const keyOf = ({ ruleId, source }: WatchKey) => `${ruleId} ${source}`;
@@ -63,7 +66,7 @@ export class Roster {
     readonly rules: LiveRule[],
     saved: Saved[] = [],
     lookouts?: Uint8Array,
-    readonly room = CROWDED,
+    private readonly room = CROWDED,
   ) {
     this.saved = new Map(saved.map((watch) => [keyOf(watch), watch]));
     this.lookouts = new Lookouts(lookouts);
@@ -71,6 +74,19 @@ export class Roster {
 
   get isCrowded(): boolean {
     return this.demand > this.room;
+  }
+
+  get isBusy(): boolean {
+    return this.demand > BUSY_SHARE * this.room;
+  }
+
+  /** So many are awake at once that they might fill the memory. */
+  get isStormy(): boolean {
+    return this.isCrowded && this.members > BUSY_SHARE * this.room;
+  }
+
+  maySleep({ body }: LiveRule): boolean {
+    return this.isCrowded || (this.isBusy && isPlain(body));
   }
 
   knows(ids: number[]): boolean {
@@ -89,9 +105,9 @@ export class Roster {
     return obsolete;
   }
 
-  /** A watch whose source gains a series is made anew, keeping its state. */
-  add(added: WatchedSeries[], nowMs: number): void {
-    const wasCrowded = this.isCrowded;
+  /** A watch whose source gains a series is made anew, keeping its state. Returns whether more may now sleep. */
+  add(added: WatchedSeries[], nowMs: number): boolean {
+    const { isBusy, isCrowded } = this;
     const grown = new Set<Source>();
     for (const series of added) {
       const name = series.source;
@@ -105,8 +121,9 @@ export class Roster {
       if (series.importedAt !== null || series.deletedAt !== null) this.revised.add(series.id);
     }
     for (const source of grown) this.enrol(source, nowMs);
-    for (const source of this.isCrowded === wasCrowded ? grown : this.sources.values())
-      this.guard(source);
+    const isFuller = this.isBusy !== isBusy || this.isCrowded !== isCrowded;
+    for (const source of isFuller ? this.sources.values() : grown) this.guard(source);
+    return isFuller;
   }
 
   /** Takes in what an import has changed of a series. */
@@ -120,7 +137,7 @@ export class Roster {
   guardOf(rule: LiveRule, series: WatchedSeries): Guard | undefined {
     if (!selects(rule.body.select, series)) return undefined;
     const guard = guardOf(rule.knowledge, series);
-    return this.isCrowded ? guard : { ...guard, low: RESTLESS.low, high: RESTLESS.high };
+    return this.maySleep(rule) ? guard : { ...guard, low: RESTLESS.low, high: RESTLESS.high };
   }
 
   /** Whether the rule must judge every reading of one of the source's series. */
@@ -153,7 +170,7 @@ export class Roster {
 
   /** Puts the quiet watches to sleep, and returns them to be saved together with the lookouts. */
   lull(nowMs: number): Post[] {
-    if (!this.isCrowded) return [];
+    if (!this.isBusy) return [];
     return [...this.posts].filter((post) => {
       const { rule, ruleId, seq, watch } = post;
       const source = this.sources.get(post.source)!;

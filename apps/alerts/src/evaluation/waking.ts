@@ -5,6 +5,7 @@ import {
   WATCH_STATE_VERSION,
   type WatchState,
   concerns,
+  mayLearnSiblings,
   shortestSilence,
 } from '#alerting';
 import { selects } from '#domain';
@@ -12,9 +13,6 @@ import { type Sql, type WatchedSeries, loadSleepers } from '#storage';
 import { giveWay } from './give-way.js';
 import { type Post, type Roster, type Source, keyOf } from './roster.js';
 import type { LiveRule } from './rulebook.js';
-
-/** It is a storm once this share of a partition's room is awake. */
-const STORM_SHARE = 0.1;
 
 /** A watch to wake, and the time of the first reading that it is to judge. */
 export interface Call {
@@ -55,6 +53,7 @@ export function widenFor(roster: Roster, sightings: Sighting[], seq: number): vo
 
 /** Siblings that have kept still confirm nothing, so a watch on one series can do without them. */
 function needsNoSiblings(roster: Roster, { rule, source, from }: Call): boolean {
+  if (!mayLearnSiblings(rule.body, source.series)) return false;
   const siblings = source.series.filter((series) => !selects(rule.body.select, series));
   return (
     siblings.length === source.series.length - 1 &&
@@ -73,7 +72,7 @@ export async function wake(db: Sql, roster: Roster, calls: Call[], seq: number):
   const states = new Map(dormant.map((key, i) => [key, loaded[i]]));
   const posts: Post[] = [];
   for (const [i, call] of calls.entries()) {
-    const isNarrow = roster.members > STORM_SHARE * roster.room && needsNoSiblings(roster, call);
+    const isNarrow = roster.isStormy && needsNoSiblings(roster, call);
     posts.push(roster.wake(call.rule, call.source, { seq, state: states.get(keys[i]) }, isNarrow));
     await giveWay();
   }

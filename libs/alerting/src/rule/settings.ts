@@ -38,9 +38,8 @@ export const conditionsOf = ({ when, overrides = [] }: RuleRequest): Condition[]
 
 /** Whether the rule needs to know no more of a series than its latest readings and their pace. */
 export const isPlain = (rule: RuleRequest) =>
-  conditionsOf(rule).every(
-    (when) => when.silent || (hasBreaches(when) && !when.anomaly && rule.for !== undefined),
-  );
+  !hasBreaches(rule.when) ||
+  (rule.for !== undefined && !conditionsOf(rule).some(({ anomaly }) => anomaly));
 
 function signsOf({ above, below, rises, falls, silent, fault, forecast }: Condition): Sign[] {
   if (silent || fault) return [];
