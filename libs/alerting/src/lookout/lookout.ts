@@ -196,8 +196,10 @@ export class Lookout extends numberTable(BLANK, AT.end) {
     }
     if (!renewsUsual(count)) return;
     const wanted = Math.ceil(USUAL_QUANTILE * this.weight) | 0;
-    let octave = 0;
-    for (let below = counts[first]; below < wanted;) below += counts[first + ++octave];
+    let below = counts[first];
+    // No octave before that of the smallest change has any count.
+    let octave = below < wanted ? Math.max(octaveOf(this.smallest) - 1, 0) : 0;
+    while (below < wanted) below += counts[first + ++octave];
     this.usual = OCTAVE_FLOORS[octave];
   }
 }
