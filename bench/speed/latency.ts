@@ -23,7 +23,7 @@ const SERIES = scaled(10_000);
 /** Each series is read twice a second, in one of ten requests. */
 const [REQUESTS_PER_SWEEP, REQUEST_MS] = [10, 50];
 /** Prometheus takes over 5 s to find its Alertmanager. */
-const WARM_UP_REQUESTS = 200;
+const WARM_UP_REQUESTS = 160;
 /** Each of the requests after those brings one, for long enough to take in our checkpoints and packing. */
 const BREACHES = Math.min(600, SERIES / METRICS);
 const PATIENCE_MS = 10 * SECOND;

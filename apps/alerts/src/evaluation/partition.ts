@@ -14,7 +14,6 @@ import {
   loadLookouts,
   loadWatches,
   openAlerts,
-  fetchLog,
   EntryDecoder,
   type StoredEntry,
   saveAlerts,
@@ -29,6 +28,7 @@ import { closeOrphans, resumeAlerts } from './open-alerts.js';
 import { CROWDED, type Post, Roster, type Saved, keyOf } from './roster.js';
 import { type PostTurn, arrivedIn, routeEntry } from './routing.js';
 import { type Rulebook, editedAt } from './rulebook.js';
+import { fetchShared } from './shared-fetch.js';
 import { type Call, callsFor, overdue, quietSince, wake, widenFor } from './waking.js';
 
 const READINGS_PER_READ = 50_000;
@@ -152,7 +152,7 @@ export class PartitionEvaluator {
     if (rulebook.rules.length === 0) this.seen = Math.max(this.seen, lastSeq);
     if (this.seen >= lastSeq) return false;
     const range = { afterSeq: this.seen, lastSeq, readings: READINGS_PER_READ };
-    const entries = await fetchLog(db, this.lease.partition, range);
+    const entries = await fetchShared(db, { ...range, partition: this.lease.partition });
     // They are gone only if a newer owner has passed them.
     if (entries.length === 0) throw new LeaseLost();
     for (const [i, stored] of entries.entries()) {

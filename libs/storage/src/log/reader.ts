@@ -19,14 +19,16 @@ interface LogRange {
   readings: number;
 }
 
-const ENTRIES: BinarySelect<StoredEntry> = {
-  text: `SELECT seq, received_at AS "receivedAt", backfill, count, series_ids, starts, times, vals
-    FROM (
+const ENTRIES: BinarySelect<StoredEntry & { nth: number }> = {
+  text: `SELECT nth, seq, received_at AS "receivedAt", backfill, count, series_ids, starts, times, vals
+    FROM unnest($1::int2[], $2::int8[], $3::int8[], $4::int8[]) WITH ORDINALITY r(part, after, last, readings, nth),
+    LATERAL (
       SELECT *, sum(count) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - count AS earlier
-      FROM write_log WHERE partition = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT 20000
+      FROM write_log WHERE partition = part AND seq > after AND seq <= last ORDER BY seq LIMIT 20000
     ) l
-    WHERE earlier < $4 ORDER BY seq`,
+    WHERE earlier < readings`,
   columns: {
+    nth: 'int8',
     seq: 'int8',
     receivedAt: 'int8',
     backfill: 'bool',
@@ -37,19 +39,36 @@ const ENTRIES: BinarySelect<StoredEntry> = {
     vals: 'bytea',
   },
 };
-/** For so few, planning a COPY costs more than it saves. */
-const FEW_ENTRIES = 3;
+/** For so few a partition, planning a COPY costs more than it saves. */
+const FEW_ENTRIES = 2;
 
-/** The entries after `afterSeq` and up to `lastSeq`, in order, stopping once past `readings`. */
-export function fetchLog(
+export interface PartitionRange extends LogRange {
+  partition: number;
+}
+
+/** For each range, the entries after `afterSeq` and up to `lastSeq`, in order, stopping once past `readings`. */
+export async function fetchLogs(db: Sql, ranges: PartitionRange[]): Promise<StoredEntry[][]> {
+  const lastSeqs = ranges.map(({ lastSeq }) => lastSeq ?? Number.MAX_SAFE_INTEGER);
+  const values = [
+    ranges.map(({ partition }) => partition),
+    ranges.map(({ afterSeq }) => afterSeq),
+    lastSeqs,
+    ranges.map(({ readings }) => readings),
+  ];
+  const rows = await (ranges.every(({ afterSeq }, i) => lastSeqs[i] - afterSeq <= FEW_ENTRIES)
+    ? db.query<StoredEntry & { nth: number }>(ENTRIES.text, values)
+    : db.copy(ENTRIES, values));
+  return ranges.map((_, i) =>
+    rows.filter(({ nth }) => nth === i + 1).sort((a, b) => a.seq - b.seq),
+  );
+}
+
+export async function fetchLog(
   db: Sql,
   partition: number,
-  { afterSeq, lastSeq = Number.MAX_SAFE_INTEGER, readings }: LogRange,
+  range: LogRange,
 ): Promise<StoredEntry[]> {
-  const values = [partition, afterSeq, lastSeq, readings];
-  return lastSeq - afterSeq <= FEW_ENTRIES
-    ? db.query(ENTRIES.text, values)
-    : db.copy(ENTRIES, values);
+  return (await fetchLogs(db, [{ ...range, partition }]))[0];
 }
 
 /** As `fetchLog`, decoded. */
