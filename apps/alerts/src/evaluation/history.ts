@@ -14,6 +14,9 @@ export interface Turn {
   parts: Part[];
 }
 
+/** A turn in which the watch has no new readings. */
+export const idleTurn = ({ watch }: Pick<Turn, 'watch'>): Turn => ({ watch, parts: [] });
+
 const shareOf = (budget: number, sharers: number, least: number) =>
   Math.min(Math.max(Math.floor(budget / sharers), least), WARM_UP_READINGS);
 

@@ -1,12 +1,14 @@
 import { type Arrived, type Change, WATCH_STATE_VERSION, type WatchState } from '#alerting';
-import { MINUTE, SECOND } from '#domain';
+import { SECOND } from '#domain';
 import {
   type AlertChange,
   type Database,
+  EntryDecoder,
   type Head,
   type Lease,
   type LogEntry,
   type Sql,
+  type StoredEntry,
   type WatchedSeries,
   advanceCursor,
   decodeSeriesIds,
@@ -14,8 +16,6 @@ import {
   loadLookouts,
   loadWatches,
   openAlerts,
-  EntryDecoder,
-  type StoredEntry,
   saveAlerts,
   saveLookouts,
   saveWatches,
@@ -23,12 +23,21 @@ import {
   watchedSeries,
 } from '#storage';
 import { giveWay } from './give-way.js';
-import { dropRejected, evenShare, loadUpstream, recall, wakingShare, warmUp } from './history.js';
+import {
+  dropRejected,
+  evenShare,
+  idleTurn,
+  loadUpstream,
+  recall,
+  wakingShare,
+  warmUp,
+} from './history.js';
 import { closeOrphans, resumeAlerts } from './open-alerts.js';
 import { CROWDED, type Post, Roster, type Saved, keyOf } from './roster.js';
 import { type PostTurn, arrivedIn, routeEntry } from './routing.js';
 import { type Rulebook, editedAt } from './rulebook.js';
 import { fetchShared } from './shared-fetch.js';
+import { Timers } from './timers.js';
 import { type Call, callsFor, overdue, quietSince, wake, widenFor } from './waking.js';
 
 const READINGS_PER_READ = 50_000;
@@ -38,11 +47,6 @@ const CHECKPOINT_MS_PER_MEMBER = 10;
 const CHECKPOINT_MS_PER_LOOKOUT = 4;
 const PROGRESS_MS = 400;
 const ROLL_CALL_MS = 400;
-const UPSTREAM_RECHECK_MS = 2 * SECOND;
-
-const LONGEST_PAUSE_MS = 5 * MINUTE;
-
-const idleTurn = ({ watch }: Post) => ({ watch, parts: [] });
 
 export class LeaseLost extends Error {}
 
@@ -59,14 +63,11 @@ export class PartitionEvaluator {
   private readonly changed = new Set<Post>();
   private alerts: AlertChange[] = [];
   private obsolete: Saved[] = [];
-  /** The earliest that each watch with a timer can need a tick. */
-  private readonly timers = new Map<Post, number>();
+  private readonly timers = new Timers();
   /** The earliest that a sleeping watch can have a silence to report. */
   private rollCallAt = 0;
   private checkpointAt = Date.now();
   private committedAt = 0;
-  private upstreamCheckedAt = 0;
-  private downSinceMs: number | undefined;
   /** How many readings it has evaluated. */
   readings = 0;
 
@@ -110,7 +111,7 @@ export class PartitionEvaluator {
   lull(nowMs: number): void {
     for (const post of this.roster.lull(nowMs)) {
       this.unsaved.add(post);
-      this.timers.delete(post);
+      this.timers.set(post);
       this.rollCallAt = 0;
     }
   }
@@ -208,7 +209,7 @@ export class PartitionEvaluator {
           old.state.members.size > post.state.members.size);
       if (isEdited) this.changed.add(post);
       if (isEdited || unsaved.has(old)) this.unsaved.add(post);
-      this.setTimer(post);
+      this.timers.set(post);
     }
     this.alerts = this.alerts.concat(closeOrphans(open, roster, this.alerts, nowMs));
     await this.commit(false);
@@ -293,47 +294,20 @@ export class PartitionEvaluator {
     ];
   }
 
-  private async fireTimers(
-    { nowMs, upSinceMs, isBrokerAway }: Head,
-    { linked }: Rulebook,
-  ): Promise<void> {
-    this.downSinceMs = upSinceMs === null ? (this.downSinceMs ?? nowMs) : undefined;
-    // While we take no writes, no sensor is silent. Holds wait too, but nothing is held for ever.
-    const holdsFrom = upSinceMs ?? Math.min(nowMs, this.downSinceMs! + LONGEST_PAUSE_MS);
+  private async fireTimers(head: Head, { linked }: Rulebook): Promise<void> {
+    const { nowMs, upSinceMs } = head;
     if (upSinceMs !== null && nowMs >= this.rollCallAt) {
       const { calls, nextAt } = overdue(this.roster, nowMs, upSinceMs);
       this.rollCallAt = Math.max(nextAt, nowMs + ROLL_CALL_MS);
       await this.wake(calls, nowMs);
     }
-    // A station upstream may report after the one below it.
-    const rechecks = nowMs - this.upstreamCheckedAt >= UPSTREAM_RECHECK_MS;
-    if (rechecks) this.upstreamCheckedAt = nowMs;
-    const due: Post[] = [];
-    for (const [post, at] of this.timers) {
-      // The readings that seem to be missing may be waiting at a broker that we have lost.
-      if (isBrokerAway && post.rule.body.when.silent && nowMs < at + LONGEST_PAUSE_MS) continue;
-      if (at <= nowMs || (rechecks && linked.has(post.source))) due.push(post);
-    }
-    await loadUpstream(this.db, due.filter(({ source }) => linked.has(source)).map(idleTurn));
-    // Rows that waited for a sibling are classified now, which takes a warm classifier.
-    await warmUp(
-      this.db,
-      due.filter(({ rule }) => rule.body.when.fault).map(idleTurn),
-      nowMs,
-      evenShare(Infinity),
-    );
-    for (const post of due) {
-      const changes = post.watch.tick(
-        nowMs,
-        post.rule.body.when.silent ? (upSinceMs ?? nowMs) : holdsFrom,
-      );
-      if (changes.length > 0 || post.rule.body.when.fault) this.record(post, changes);
-    }
+    for (const [post, changes] of await this.timers.fire(this.db, head, linked))
+      this.record(post, changes);
   }
 
   private record(post: Post, changes: Change[]): void {
     this.unsaved.add(post);
-    this.setTimer(post);
+    this.timers.set(post);
     for (const { series, episode, announce } of changes) {
       this.changed.add(post);
       post.stirredAt = Date.now();
@@ -346,11 +320,5 @@ export class PartitionEvaluator {
       };
       this.alerts.push({ seriesId: series.id, alert, announce });
     }
-  }
-
-  private setTimer(post: Post): void {
-    const at = post.watch.deadline();
-    if (at < Infinity) this.timers.set(post, at);
-    else this.timers.delete(post);
   }
 }

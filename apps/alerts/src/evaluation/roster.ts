@@ -201,7 +201,9 @@ export class Roster {
       if (selected === 0) continue;
       source.demand += mayLearnSiblings(rule.body, source.series) ? source.series.length : selected;
       const saved = source.posts.find((post) => post.rule === rule) ?? this.takeSaved(rule, source);
-      if (saved && !saved.isAsleep) this.station(rule, source, saved, saved.state?.isNarrow);
+      const staysNarrow =
+        selected === 1 && saved?.state?.digest === rule.knowledge.digest && saved.state.isNarrow;
+      if (saved && !saved.isAsleep) this.station(rule, source, saved, staysNarrow);
       else source.sleepers.push(rule);
     }
     this.demand += source.demand;
