@@ -52,8 +52,12 @@ export async function stagesOf(run: Run, queues: Queues): Promise<RunStages> {
     progress.stage + progress.shards > 0 ||
     reduces[0] !== undefined;
 
+  // A stage can give the result, and so leave out those after it.
+  const finishedIn = reduces.findIndex((job) => job?.returnvalue === 'finished');
+  const reached = finishedIn < 0 ? progress.stage : finishedIn;
+
   const stageOf = async (reduce: Job | undefined, stage: number) => {
-    if (!isPlanned || stage > progress.stage)
+    if (!isPlanned || stage > reached)
       return { shards: null, reduce: stepOf(run.finishedAt === null ? 'waiting' : 'skipped') };
     const isOver = stage < progress.stage;
     // Their parent remembers finished shards after their own jobs have been dropped.

@@ -4,6 +4,7 @@ import { send } from '../../api/client.js';
 import { useAction } from '../../api/use-action.js';
 import { Copyable } from '../../ui/copyable.js';
 import { capitalised, formatValue } from '../../ui/format.js';
+import { ButtonLink } from '../../ui/links.js';
 import { More } from '../../ui/more.js';
 import { Section } from '../../ui/page.js';
 
@@ -35,9 +36,26 @@ export function Result({ run }: { run: Run }) {
     <Section
       title="Result"
       actions={
-        <Button variant="default" size="xs" loading={save.isPending} onClick={() => save.mutate()}>
-          Download the rows
-        </Button>
+        <>
+          {run.kind === 'rank' && (
+            <ButtonLink to="/review" search={{ run: run.id }} size="xs">
+              Review
+            </ButtonLink>
+          )}
+          {run.kind === 'classify' && run.request.rows !== false && (
+            <ButtonLink to="/models" search={{ run: run.id }} size="xs">
+              See the states
+            </ButtonLink>
+          )}
+          <Button
+            variant="default"
+            size="xs"
+            loading={save.isPending}
+            onClick={() => save.mutate()}
+          >
+            Download the rows
+          </Button>
+        </>
       }
     >
       <Stack gap="xs">

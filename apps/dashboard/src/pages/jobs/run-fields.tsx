@@ -51,20 +51,11 @@ function ModelInput(props: Omit<Field, 'choices' | 'isCount'> & { defaultValue?:
   return <Autocomplete {...props} data={data?.models.map(({ name }) => name)} />;
 }
 
-function Input({
-  field: { choices, isCount: _, ...input },
-  first,
-}: {
-  field: Field;
-  first: unknown;
-}) {
-  const props = { ...input, defaultValue: first as string | undefined };
+function Input({ field, first }: { field: Field; first: unknown }) {
+  const { name, label, placeholder, choices } = field;
+  const props = { name, label, placeholder, defaultValue: first as string | undefined };
   if (choices) return <NativeSelect {...props} data={choices} />;
-  return input.name === 'model' ? (
-    <ModelInput {...props} />
-  ) : (
-    <TextInput {...props} autoComplete="off" />
-  );
+  return name === 'model' ? <ModelInput {...props} /> : <TextInput {...props} autoComplete="off" />;
 }
 
 function parseFurther(text = '{}'): object {
@@ -118,7 +109,7 @@ export function useRunFields(old: Record<string, unknown> = { kind: 'rank' }) {
         </More>
       </>
     ),
-    read(filled: Record<string, string | undefined>): RunBody {
+    read: (filled: Record<string, string | undefined>): RunBody => {
       const given = own.flatMap(({ name, isCount }) => {
         const text = filled[name];
         return text === undefined

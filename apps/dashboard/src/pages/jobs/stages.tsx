@@ -90,7 +90,7 @@ export function Stages({ plan, stages }: RunStages) {
               : reduce.state === 'done'
                 ? 'The queues keep only recent shards.'
                 : reduce.state === 'skipped'
-                  ? 'Never reached.'
+                  ? 'Not carried out.'
                   : 'Its shards are not planned yet.'}
           </Text>
           {shards && (

@@ -27,7 +27,7 @@ function Outcome({ status }: AuditEntry) {
 const COLUMNS: Column<AuditEntry>[] = [
   {
     title: 'Who',
-    cell: ({ who, accountId, at }) => (
+    cell: ({ who, at }) => (
       <Noted
         note={
           <span style={{ whiteSpace: 'nowrap' }}>
@@ -36,7 +36,6 @@ const COLUMNS: Column<AuditEntry>[] = [
         }
       >
         {who}
-        {accountId === null && ' (a token)'}
       </Noted>
     ),
   },
@@ -49,7 +48,13 @@ const COLUMNS: Column<AuditEntry>[] = [
       </Noted>
     ),
   },
-  { title: 'From', cell: ({ address }) => address, isMinor: true },
+  {
+    title: 'From',
+    cell: ({ address, accountId }) => (
+      <Noted note={accountId === null && 'No account'}>{address}</Noted>
+    ),
+    isMinor: true,
+  },
 ];
 
 export function Audit() {

@@ -64,7 +64,7 @@ function Choices<Value extends string>(props: {
   const { all, ...group } = props;
   return (
     <Checkbox.Group {...group}>
-      <Group gap="sm" mt={6}>
+      <Group gap="lg" mt={6} style={{ rowGap: 8 }}>
         {all.map((one) => (
           <Checkbox key={one} value={one} label={capitalised(one)} />
         ))}

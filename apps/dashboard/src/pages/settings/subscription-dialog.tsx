@@ -43,7 +43,10 @@ export function SubscriptionDialog({ old, onClose, onDone }: Props) {
     const { name = null, groupWait, remindEvery = null, next, after = '15m' } = filled;
     const channel = channelOf(type, filled);
     const body = {
-      ...{ name, match, groupWait, remindEvery },
+      name,
+      match,
+      groupWait,
+      remindEvery,
       escalate: next ? { to: Number(next), after } : null,
       standby: 'standby' in filled,
       ignoreQuietHours: 'ignoreQuietHours' in filled,
@@ -83,7 +86,7 @@ export function SubscriptionDialog({ old, onClose, onDone }: Props) {
         value={match.verdicts}
         onChange={(verdicts) => setMatch({ ...match, verdicts })}
       >
-        <Group mt={6}>
+        <Group gap="lg" mt={6} style={{ rowGap: 8 }}>
           {VERDICTS.map(([value, label]) => (
             <Checkbox key={value} {...{ value, label }} />
           ))}

@@ -12,7 +12,7 @@ describe('the diagram of links', () => {
   });
 
   it('places every source once, and runs no link through another source', () => {
-    const place = fc.constantFrom(...'abcdefgh');
+    const place = fc.constantFrom(...'abcdefgh'.split(''));
     const pairs = fc.uniqueArray(
       fc
         .tuple(place, place)

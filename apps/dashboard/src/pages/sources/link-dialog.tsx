@@ -11,6 +11,10 @@ const REACH = [
   ['dispersion', 'Dispersion (m²/s)'],
 ] as const;
 
+/** Such a travel time should follow a change of length or velocity. */
+const isDerived = ({ travelTime, length = NaN, velocity = NaN }: Link) =>
+  travelTime === `${Math.round(length / velocity)}s`;
+
 export function LinkDialog({ old, onClose }: { old?: Link; onClose: () => void }) {
   const [above, setAbove] = useState(old ? [old.upstream] : []);
   const [below, setBelow] = useState(old ? [old.downstream] : []);
@@ -55,7 +59,7 @@ export function LinkDialog({ old, onClose }: { old?: Link; onClose: () => void }
         label="Travel time"
         description="A rise upstream this long before confirms a breach downstream"
         placeholder="Such as 90m. By default, length over velocity"
-        defaultValue={old?.travelTime}
+        defaultValue={old && !isDerived(old) ? old.travelTime : ''}
       />
       <Text size="sm">With all three of these, an event also warns the sources below it.</Text>
       <SimpleGrid cols={{ base: 1, xs: 3 }} spacing="xs">
