@@ -7,3 +7,4 @@ export * from './dashboard.js';
 export * from './matching.js';
 export * from './describing.js';
 export * from './states.js';
+export { latestWins } from './review/spans.js';

@@ -248,9 +248,13 @@ it('searches for plain text in any letter case', async () => {
   const { db, write } = await openStore();
   await write([
     ['Trübung (NTU)', { ort: 'Ärmel' }, 0, 0],
-    ['Trubung', { ort: 'b' }, 0, 0],
+    ['Trubung', { ort: 'c:\\"b' }, 0, 0],
   ]);
   const { page } = await searchSeries(db, {}, { q: 'TRÜB (n ort=är', limit: 5, offset: 0 });
   expect(page).toMatchObject([{ metric: 'Trübung (NTU)' }]);
+  for (const q of ['"', 'ort=C:\\"'])
+    expect((await searchSeries(db, {}, { q, limit: 5, offset: 0 })).page).toMatchObject([
+      { metric: 'Trubung' },
+    ]);
   expect(await findNames(db, 'metric', {}, { q: '.', limit: 5 })).toEqual({ total: 0, names: [] });
 });

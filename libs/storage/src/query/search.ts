@@ -22,10 +22,13 @@ export async function searchSeries(
   { q, limit, offset }: { q?: string; limit: number; offset: number },
 ): Promise<{ total: number; page: Series[] }> {
   const { rows, values } = selected(selection);
+  // The tags' JSON is much quicker to make, and will do unless its punctuation is searched for.
+  const pairs = /["\\{}:,\p{Cc}]/u.test(q ?? '')
+    ? `(SELECT string_agg(key || '=' || value, ' ') FROM jsonb_each_text(tags))`
+    : `replace(tags::text, '": "', '=')`;
   const [found] = await db.query<{ total: number; page: Series[] }>(
     `WITH matching AS (
-       SELECT ${SERIES_COLUMNS} FROM ${rows} AND ($4::text[] IS NULL OR concat_ws(' ', metric, (
-         SELECT string_agg(key || '=' || value, ' ') FROM jsonb_each_text(tags))) ~ ALL ($4))
+       SELECT ${SERIES_COLUMNS} FROM ${rows} AND ($4::text[] IS NULL OR concat_ws(' ', metric, ${pairs}) ~ ALL ($4))
      )
      SELECT (SELECT count(*) FROM matching) AS total, coalesce(json_agg(page), '[]') AS page FROM (
        SELECT * FROM matching ORDER BY metric COLLATE "C", tags::text COLLATE "C" LIMIT $5 OFFSET $6) page`,
