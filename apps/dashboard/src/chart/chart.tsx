@@ -12,6 +12,7 @@ import { onDrag } from './drag.js';
 import { Legend } from './legend.js';
 import type { Limit, Line, Span } from './marks.js';
 import { plotOptions } from './plot-options.js';
+import { Readout } from './readout.js';
 
 export interface ChartProps {
   /** What it shows, for someone who cannot see it. */
@@ -32,7 +33,8 @@ const CURSOR: uPlot.Cursor = {
   y: false,
   points: { show: false },
   drag: { x: false, y: false, setScale: false },
-  bind: { dblclick: () => null },
+  // Its own idea of a drag would wipe ours at each move of the mouse.
+  bind: { mousedown: () => null, dblclick: () => null },
   sync: { key: 'page' },
 };
 
@@ -79,13 +81,14 @@ export function Chart({
 
   return (
     <figure className="chart" ref={ref}>
-      <Legend {...{ lines, spans, limits, zone, at, paint }} />
+      <Legend {...{ lines, spans, limits, zone, paint }} />
       <div
         ref={setBox}
         role="img"
         aria-label={`${label}, from ${formatTime(range.from, zone)} to ${formatTime(range.to, zone)}`}
         style={{ height, position: 'relative' }}
       />
+      {at !== undefined && <Readout {...{ lines, zone, at, range, paint }} />}
     </figure>
   );
 }

@@ -1,5 +1,6 @@
 import type uPlot from 'uplot';
 import type { TimeRange } from '#domain/light';
+import { grainOf } from '../ui/period.js';
 
 const LEAST_PIXELS = 6;
 
@@ -32,6 +33,8 @@ export function onDrag(plot: uPlot, pick: (range: TimeRange) => void): void {
     stop();
     if (width < LEAST_PIXELS) return;
     const [from, to] = [left, left + width].map((x) => plot.posToVal(x, 'x'));
-    pick({ from: Math.floor(from), to: Math.ceil(to) });
+    const { min = 0, max = 0 } = plot.scales.x;
+    const grain = grainOf({ from: min, to: max });
+    pick({ from: Math.floor(from / grain) * grain, to: Math.ceil(to / grain) * grain });
   });
 }

@@ -69,7 +69,8 @@ function drawSpans(plot: uPlot, { spans, range, paint }: Drawing): void {
     const width = plot.valToPos(Math.min(to, range.to), 'x', true) - left;
     const least = 3 * uPlot.pxRatio;
     ctx.fillStyle = paint(color, width < least ? 0.45 : 0.14);
-    ctx.fillRect(left, bbox.top, Math.max(width, least), bbox.height);
+    const extra = Math.max(least - width, 0);
+    ctx.fillRect(left - extra / 2, bbox.top, width + extra, bbox.height);
   }
 }
 

@@ -30,6 +30,7 @@ export const theme = createTheme({
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: {
+    '--mantine-color-cyan-filled-hover': '#095c6b',
     '--mantine-color-dimmed': '#5a646e',
     '--mantine-color-placeholder': '#6b757f',
     '--mantine-color-error': '#c92a2a',
@@ -41,6 +42,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--page-background': '#f6f8f9',
   },
   dark: {
+    '--mantine-color-cyan-filled-hover': '#095c6b',
     '--mantine-color-placeholder': '#8f9aa4',
     '--mantine-color-error': '#ff8787',
     '--page-background': 'var(--mantine-color-dark-8)',

@@ -1,4 +1,12 @@
-import { DURATION_PATTERN, MAX_TIME, MIN_TIME, type TimeRange, durationMs } from '#domain/light';
+import {
+  DURATION_PATTERN,
+  MAX_TIME,
+  MINUTE,
+  MIN_TIME,
+  SECOND,
+  type TimeRange,
+  durationMs,
+} from '#domain/light';
 import { optional, param, z } from '../shell/search.js';
 
 /** Fixed times, or the `last` so long until now. With neither, all time. */
@@ -21,3 +29,7 @@ export function withMargins({ from, to }: TimeRange, leastMs: number): TimeRange
   const margin = Math.ceil(Math.max(to - from, leastMs));
   return { from: Math.max(from - margin, MIN_TIME), to: Math.min(to + margin, MAX_TIME) };
 }
+
+/** A round unit of time that is too small to see when a chart shows this range. */
+export const grainOf = ({ from, to }: TimeRange) =>
+  [MINUTE, SECOND].find((unit) => to - from >= 1000 * unit) ?? 1;

@@ -1,5 +1,6 @@
 // Turns readings and layers into charts, one for each metric and unit.
 import type { Label } from '#domain';
+import { latestWins } from '#domain/light';
 import type { ListedSeries } from '../../api/series.js';
 import { type Line, type Span, nthColor } from '../../chart/marks.js';
 import { type ChartSeries, lineOf } from '../../chart/use-chart.js';
@@ -33,6 +34,12 @@ function linesOf({ series, raw, cleaned, analyses }: Layered, index: number): Li
   ];
 }
 
+/** Labels come newest first. Those that overruled verdicts left never hide a user's. */
+const inForce = (labels: Label[]) =>
+  ['user', 'verdict'].flatMap((kind) =>
+    latestWins(labels.filter(({ origin }) => origin === kind).reverse()),
+  );
+
 const spansOf = ({ raw, labels, analyses }: Layered): Span[] => [
   ...(raw.flags ?? []).flatMap(({ from, to, flags }) =>
     flags.map((flag) => {
@@ -40,7 +47,7 @@ const spansOf = ({ raw, labels, analyses }: Layered): Span[] => [
       return { from, to, label: color ? flag : `flag ${flag}`, color: color ?? 'gray' };
     }),
   ),
-  ...labels.map(({ from, to, label }) => ({
+  ...inForce(labels).map(({ from, to, label }) => ({
     from,
     to,
     label,

@@ -10,7 +10,7 @@ import { DialogButton } from '../../ui/dialog-button.js';
 import { ErrorNote } from '../../ui/error-note.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Section } from '../../ui/page.js';
-import { type Period, timesOf } from '../../ui/period.js';
+import { type Period, grainOf, timesOf } from '../../ui/period.js';
 import { RangeInput } from '../../ui/range-input.js';
 import { useNow } from '../../ui/time.js';
 import { chartsOf } from './drawing.js';
@@ -32,7 +32,8 @@ function rangeOf(period: Period, extent: TimeRange, now: number, aheadMs: number
 function extentOf(shown: ListedSeries[], now: number): TimeRange {
   const times = shown.flatMap(({ first, last }) => (first === null ? [] : [first, last!]));
   if (times.length === 0) return { from: now - MINUTE, to: now };
-  return { from: Math.min(...times), to: Math.max(...times) + 1 };
+  const [from, to] = [Math.min(...times), Math.max(...times)];
+  return { from, to: to + grainOf({ from, to }) };
 }
 
 export function Readings({ shown }: { shown: ListedSeries[] }) {

@@ -1,4 +1,4 @@
-import { Box, Button, Checkbox, Stack, Text, TextInput } from '@mantine/core';
+import { Anchor, Box, Checkbox, Stack, Text, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { IconSearch } from '@tabler/icons-react';
 import { keepPreviousData } from '@tanstack/react-query';
@@ -90,12 +90,21 @@ export function SeriesList({ shown }: { shown?: Name[] }) {
     <Section
       title="Series"
       flush
-      actions={
-        chosen.length > 0 && (
-          <Button variant="default" size="compact-xs" onClick={() => change({ show: [] })}>
-            Clear {chosen.length}
-            {chosen.length >= MOST_SHOWN && ', the most at once'}
-          </Button>
+      about={
+        chosen.length === 0 ? (
+          `Tick up to ${MOST_SHOWN}.`
+        ) : (
+          <>
+            {chosen.length} of at most {MOST_SHOWN}.{' '}
+            <Anchor
+              component="button"
+              inherit
+              underline="always"
+              onClick={() => change({ show: [] })}
+            >
+              Clear
+            </Anchor>
+          </>
         )
       }
     >
@@ -115,7 +124,7 @@ export function SeriesList({ shown }: { shown?: Name[] }) {
             {total === 0 && <Empty title="No series match" />}
             <Box
               key={offset}
-              mah={{ base: 230, md: 'calc(100vh - 330px)' }}
+              mah={{ base: 230, md: 'calc(100vh - 350px)' }}
               style={{ overflowY: 'auto' }}
             >
               {series.map(checkbox)}

@@ -15,7 +15,7 @@ export function ConfusionMatrix({ confusion: { labels, counts }, classes }: Vali
   };
   return (
     <Box role="group" aria-label="Confusion matrix" tabIndex={0} style={{ overflowX: 'auto' }}>
-      <Table horizontalSpacing="md" w="auto" withRowBorders={false}>
+      <Table horizontalSpacing="sm" w="auto" withRowBorders={false}>
         <Table.Thead>
           <Table.Tr>
             <Table.Th {...heading} ta="left">

@@ -145,7 +145,7 @@ export function StateTimelines({ run: { id, summary } }: { run: Run }) {
                 wrap="nowrap"
               >
                 {[0, 0.5, 1].map((share) => (
-                  <Text key={share} inherit>
+                  <Text key={share} inherit visibleFrom={share === 0.5 ? 'sm' : undefined}>
                     {formatTime(range.from + share * (range.to - range.from), zone).slice(0, 16)}
                   </Text>
                 ))}

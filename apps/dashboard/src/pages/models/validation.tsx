@@ -39,7 +39,7 @@ export function Validation({ newest }: { newest: ModelInfo }) {
   };
   return (
     <Section
-      title={`How well ${name} does`}
+      title={`How well “${name}” does`}
       about={`${METHODS[method]}, on ${counted(rows, 'labelled row')}. Each was called by a model that had not seen it, in ${validation.folds} folds.`}
       actions={
         <>

@@ -65,9 +65,10 @@ export function Stepper({ suspects }: { suspects: Suspect[] }) {
       key={key}
       variant="default"
       px="sm"
+      classNames={{ section: 'mantine-visible-from-sm' }}
       aria-keyshortcuts={key}
       rightSection={
-        <Kbd size="xs" aria-hidden visibleFrom="sm">
+        <Kbd size="xs" aria-hidden>
           {key}
         </Kbd>
       }
