@@ -37,7 +37,7 @@ export function useRangeFields(first: Partial<TimeRange>) {
         {field('to', 'Until')}
       </>
     ),
-    read(texts: { from?: string; to?: string }): TimeRange {
+    read: (texts: { from?: string; to?: string }): TimeRange => {
       const [from, to] = (['from', 'to'] as const).map((name) => {
         const [text, was] = [texts[name]?.trim() ?? '', first[name]];
         // When clocks go back, one text stands for two times.

@@ -25,7 +25,10 @@ import type { Marked } from './use-marked.js';
 const PAGE = 10;
 
 const ofLabel = ({ id, label, metric, tags, from, to, author, createdAt }: Label) => ({
-  ...{ from, to, author, createdAt },
+  from,
+  to,
+  author,
+  createdAt,
   key: `label ${id}`,
   what: `Labelled ${label}`,
   note: describeFilter({ metric: metric ?? undefined, tags }),

@@ -16,7 +16,8 @@ const optionsOf = ({ tags = {}, ...rest }: MappingOptions): Options => ({
 });
 
 /** Leave to overwrite is given for one file only. */
-function mappingOf({ tag = [], overwrite: _, ...rest }: Options): MappingOptions {
+function mappingOf({ tag = [], ...rest }: Options): MappingOptions {
+  delete rest.overwrite;
   const pairs = tag.map((text) => {
     const [, name, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
     if (!name) throw new Error(`The tag ${quote(text)} must read name=value.`);

@@ -32,7 +32,7 @@ export function useImport(file: File) {
   );
   return {
     options,
-    answer(next: Options) {
+    answer: (next: Options) => {
       setOptions(next);
       store.reset();
     },
