@@ -14,6 +14,7 @@ import { paths } from './paths.js';
 import { protocols } from './protocols.js';
 import { queries } from './queries.js';
 import { rank, rankLarge } from './rank.js';
+import { shortSeries } from './short-series.js';
 import { size } from './size.js';
 import { soak } from './soak.js';
 import { storm } from './storm.js';
@@ -42,6 +43,7 @@ await runChosen(process.argv.slice(2), {
   queries: withSettings(ON_REQUEST, queries),
   rank: withSettings(ON_REQUEST, rank),
   'rank-large': withSettings(ON_REQUEST, rankLarge),
+  'short-series': withSettings(ON_REQUEST, shortSeries),
   dashboard: withSettings(ON_REQUEST, dashboard),
   latency,
   storm,

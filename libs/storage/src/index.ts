@@ -27,6 +27,7 @@ export * from './log/reader.js';
 export * from './log/writer.js';
 export * from './read.js';
 export * from './runs/automatic.js';
+export * from './runs/rows.js';
 export * from './runs/runs.js';
 export * from './runs/steps.js';
 export * from './series.js';

@@ -148,6 +148,8 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
     const chosen = (await indexSeries(context, ranges))
       .map((index, i) => ({ series: ranges[i].series, number: firstSeries + i, index }))
       .filter(({ index }) => index.count > 0);
+    const readings = total(chosen, ({ index }) => index.count);
+    checkRowCount(request, readings, 1);
     // With one series here, it is not yet known whether scores are to be scaled.
     const mayScore =
       chosen.length > 1 &&
@@ -168,7 +170,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
       if (isListed) listed.push(sampled);
 
     const summary = {
-      readings: total(chosen, ({ index }) => index.count),
+      readings,
       blocks: total(chosen, ({ index }) => index.blocks.length),
       seriesWithReadings: chosen.length,
       ids: ranges.map(({ series }) => series.id),

@@ -27,6 +27,22 @@ export interface SampledSeries {
   spread: number;
 }
 
+const marks = new Uint8Array(2 ** 14);
+
+/** Sorts different whole numbers below `limit`. Those of a short series are quicker to tick off. */
+function sortDistinct(numbers: Float64Array, limit: number): void {
+  if (limit > Math.min(marks.length, 16 * numbers.length)) {
+    numbers.sort();
+    return;
+  }
+  for (const n of numbers) marks[n] = 1;
+  for (let n = 0, at = 0; at < numbers.length; n++) {
+    numbers[at] = n;
+    at += marks[n];
+    marks[n] = 0;
+  }
+}
+
 /** One series while its sampled rows are being read. */
 export class Sampler {
   /** The sampled rows' positions, rising, without repeats. */
@@ -53,7 +69,7 @@ export class Sampler {
       for (const position of samplePositions(index.count, sampleSize, random))
         this.picks[at++] = position * samples + draw;
     }
-    this.picks.sort();
+    sortDistinct(this.picks, samples * index.count);
     for (let at = 0, last = -1; at < this.picks.length; at++) {
       const position = Math.floor(this.picks[at] / samples);
       if (position !== last) this.positions.push((last = position));

@@ -60,35 +60,48 @@ const VISIBLE =
 /** Small blocks merge long before a series has this many, so they hold any history that is asked for. */
 const HISTORY_BLOCKS = 200;
 
-const inRanges = (columns: string) => `
-  SELECT r.nth::int, ${columns} FROM ${RANGES.from}, LATERAL (
-    SELECT *, 0 AS later FROM blocks WHERE ${VISIBLE} AND last_t >= r.low AND first_t < r.high
-    UNION ALL
-    SELECT * FROM (
-      SELECT *, sum(count) OVER (ORDER BY last_t DESC ROWS UNBOUNDED PRECEDING) - count AS later
-      FROM blocks WHERE r.history > 0 AND ${VISIBLE} AND last_t < r.low
-      ORDER BY last_t DESC LIMIT ${HISTORY_BLOCKS}
-    ) earlier WHERE later < r.history
-    OFFSET 0
-  ) b ORDER BY r.nth, b.last_t`;
+const IN_RANGE = `(
+  SELECT *, 0 AS later FROM blocks WHERE ${VISIBLE} AND last_t >= r.low AND first_t < r.high
+  UNION ALL
+  SELECT * FROM (
+    SELECT *, sum(count) OVER (ORDER BY last_t DESC ROWS UNBOUNDED PRECEDING) - count AS later
+    FROM blocks WHERE r.history > 0 AND ${VISIBLE} AND last_t < r.low
+    ORDER BY last_t DESC LIMIT ${HISTORY_BLOCKS}
+  ) earlier WHERE later < r.history
+  OFFSET 0) b`;
 
 /** Which range a row belongs to, counting from 1. */
 type Nth = { nth: number };
 
-const LIST_INFO: BinarySelect<BlockInfo & Nth> = {
-  text: inRanges(BLOCK_INFO),
-  columns: {
-    nth: 'int4',
-    seriesId: 'int4',
-    first: 'int8',
-    last: 'int8',
-    born: 'int8',
-    count: 'int4',
-    min: 'float8',
-    max: 'float8',
-  },
+const LISTED = ['first_t', 'last_t', 'born', 'count', 'min', 'max'];
+
+/** A range's blocks come as one string of doubles. A row for each takes four times as long. */
+const LIST_INFO: BinarySelect<Nth & { listed: Buffer | null }> = {
+  text: `SELECT r.nth::int, (
+    SELECT string_agg(${LISTED.map((name) => `float8send(b.${name})`).join(' || ')}, '') FROM ${IN_RANGE})
+    FROM ${RANGES.from}`,
+  columns: { nth: 'int4', listed: 'bytea' },
 };
-const LIST_DATA = inRanges('b.count, b.times, b.vals');
+
+function parseListed(seriesId: number, listed: Buffer): BlockInfo[] {
+  const view = new DataView(listed.buffer, listed.byteOffset, listed.length);
+  const blocks: BlockInfo[] = [];
+  for (let at = 0; at < listed.length; at += 8 * LISTED.length) {
+    blocks.push({
+      seriesId,
+      first: view.getFloat64(at),
+      last: view.getFloat64(at + 8),
+      born: view.getFloat64(at + 16),
+      count: view.getFloat64(at + 24) | 0,
+      min: view.getFloat64(at + 32),
+      max: view.getFloat64(at + 40),
+    });
+  }
+  return blocks.sort((a, b) => a.last - b.last);
+}
+
+const LIST_DATA = `SELECT r.nth::int, b.count, b.times, b.vals FROM ${RANGES.from}, LATERAL ${IN_RANGE}
+  ORDER BY r.nth, b.last_t`;
 
 const rangeValues = (ranges: SeriesRange[], generations?: number[]) =>
   RANGES.values(
@@ -101,24 +114,24 @@ const rangeValues = (ranges: SeriesRange[], generations?: number[]) =>
     })),
   );
 
-function byRange<Row extends Nth>(ranges: SeriesRange[], rows: Row[]): Row[][] {
-  const lists = ranges.map((): Row[] => []);
-  for (const row of rows) lists[row.nth - 1].push(row);
-  return lists;
-}
-
 /** For each range, its blocks in time order: the live ones, or those of the given generations. */
 export async function listBlocks(
   db: Sql,
   ranges: SeriesRange[],
   generations?: number[],
 ): Promise<BlockInfo[][]> {
-  return byRange(ranges, await db.copy(LIST_INFO, rangeValues(ranges, generations)));
+  const lists = ranges.map((): BlockInfo[] => []);
+  for (const { nth, listed } of await db.copy(LIST_INFO, rangeValues(ranges, generations)))
+    if (listed) lists[nth - 1] = parseListed(ranges[nth - 1].series.id, listed);
+  return lists;
 }
 
 /** The live blocks themselves, in one statement, so that a merge cannot come in between. */
 export async function fetchBlocks(db: Sql, ranges: SeriesRange[]): Promise<BlockData[][]> {
-  return byRange(ranges, await db.query<BlockData & Nth>(LIST_DATA, rangeValues(ranges)));
+  const lists = ranges.map((): BlockData[] => []);
+  for (const row of await db.query<BlockData & Nth>(LIST_DATA, rangeValues(ranges)))
+    lists[row.nth - 1].push(row);
+  return lists;
 }
 
 /**

@@ -1,4 +1,4 @@
-// A block's outline sums it up by hours, or by another grain, for a twelfth of its size or so.
+// A block's outline sums it up by hours, or by another grain, for a tenth of its size or so.
 // Downsampling to a multiple of the grain then needs none of its readings.
 import {
   GRAINS,

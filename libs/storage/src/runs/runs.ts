@@ -1,6 +1,5 @@
 // A run as its owner sees it: created, watched, cancelled, read.
 import { serialize } from 'node:v8';
-import { inflateRawSync } from 'node:zlib';
 import type { Run, RunQuery, RunRequest } from '#domain';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
@@ -65,7 +64,7 @@ export async function endRun(
   db: Sql,
   id: number,
   end:
-    | { state: 'done'; summary: object }
+    | { state: 'done'; summary: object; firstPage?: Buffer }
     | { state: 'failed'; error: string }
     | { state: 'cancelled' },
 ): Promise<boolean> {
@@ -74,27 +73,20 @@ export async function endRun(
        UPDATE runs SET state = $2, summary = $3, error = $4, finished_at = now_ms(), scope = NULL,
          stage = CASE WHEN $2 = 'done' THEN stages ELSE stage END
        WHERE id = $1 AND finished_at IS NULL RETURNING id
-     ), cleared AS (DELETE FROM run_shards WHERE run_id = (SELECT id FROM ended))
+     ), cleared AS (DELETE FROM run_shards WHERE run_id = (SELECT id FROM ended)),
+     paged AS (INSERT INTO run_rows SELECT id, 0, $5 FROM ended WHERE $5::bytea IS NOT NULL)
      SELECT pg_notify('run_finished', id::text) FROM ended`,
-    [id, end.state, 'summary' in end ? end.summary : null, 'error' in end ? end.error : null],
+    [
+      id,
+      end.state,
+      'summary' in end ? end.summary : null,
+      'error' in end ? end.error : null,
+      'firstPage' in end ? end.firstPage : null,
+    ],
   );
   return ended.length > 0;
 }
 
 export async function deleteRun(db: Sql, id: number): Promise<boolean> {
   return (await db.query('DELETE FROM runs WHERE id = $1 RETURNING id', [id])).length > 0;
-}
-
-const PAGES_PER_FETCH = 8;
-
-/** A finished run's rows, as the text of one JSON array a page. */
-export async function* readRunPages(db: Sql, id: number): AsyncGenerator<string> {
-  for (let from = 0; ; from += PAGES_PER_FETCH) {
-    const pages = await db.query<{ rows: Buffer }>(
-      'SELECT rows FROM run_rows WHERE run_id = $1 AND page >= $2 ORDER BY page LIMIT $3',
-      [id, from, PAGES_PER_FETCH],
-    );
-    for (const { rows } of pages) yield inflateRawSync(rows).toString();
-    if (pages.length < PAGES_PER_FETCH) return;
-  }
 }

@@ -1,17 +1,15 @@
 // A run as its workers see it. A job can run twice, so every write checks that it is still wanted.
 import { deserialize, serialize } from 'node:v8';
-import { constants, deflateRawSync } from 'node:zlib';
 import type { BlockInfo, ModelDraft, Series, SeriesRange, Snapshot } from '#domain';
 import type { BinarySelect } from '../binary-rows.js';
 import { snapshotAt } from '../blocks/blocks.js';
 import type { FreshSpan } from '../blocks/fresh.js';
 import { CURRENT_GENERATIONS } from '../blocks/generation.js';
-import type { Database } from '../database.js';
 import { loadModel, saveModel } from '../models.js';
 import { rejectedOf, reviewsOf } from '../review/lookup.js';
 import { seriesByIds } from '../series.js';
 import { type Sql, byteaArray } from '../sql.js';
-import { ACTIVE_RUN, type ActiveRun, endRun } from './runs.js';
+import { ACTIVE_RUN, type ActiveRun } from './runs.js';
 
 /** Work lost in a crash of Postgres is simply done again, so these commits need not wait for the disk. */
 const NO_WAIT = `set_config('synchronous_commit', 'off', true) IS NOT NULL`;
@@ -113,24 +111,6 @@ export async function claimReduce(
   );
   const outputs = rows.flatMap(({ output }) => (output ? [deserialize(output) as unknown] : []));
   return outputs.length === rows[0]?.shards ? { run: rows[0], outputs } : undefined;
-}
-
-/** Rows and the `done` state appear together. False when the run had already ended. */
-export function finishRun(
-  db: Database,
-  id: number,
-  { summary, pages }: { summary: object; pages: Iterable<object[]> | AsyncIterable<object[]> },
-): Promise<boolean> {
-  return db.transaction(async (tx) => {
-    // Other connections go on seeing the shards, which `pages` may read, until this commits.
-    if (!(await endRun(tx, id, { state: 'done', summary }))) return false;
-    let page = 0;
-    for await (const rows of pages) {
-      const packed = deflateRawSync(JSON.stringify(rows), { level: constants.Z_BEST_SPEED });
-      await tx.query('INSERT INTO run_rows VALUES ($1, $2, $3)', [id, page++, packed]);
-    }
-    return true;
-  });
 }
 
 const DETAIL: BinarySelect<{ detail: Buffer }> = {
