@@ -50,7 +50,9 @@ export class Generation {
     const count = readings.t.length;
     const size = Math.ceil(count / Math.ceil(count / BLOCK_READINGS));
     for (let start = 0; start < count; start += size) {
-      const block = encodeBlock(sliceReadings(readings, start, start + size));
+      const block = encodeBlock(
+        size === count ? readings : sliceReadings(readings, start, start + size),
+      );
       this.added.add(
         Object.assign(block, { partition: this.partition, born: this.number, series_id: seriesId }),
       );

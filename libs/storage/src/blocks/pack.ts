@@ -55,7 +55,7 @@ async function writeBlocks(tx: Sql, generation: Generation, fresh: Grouped): Pro
       const late = within(readings, { from: block.first, to: from });
       if (late.t.length > 0) touched.push({ block, late });
     }
-    generation.add(id, within(readings, { from, to: Infinity }));
+    generation.add(id, blocks.has(id) ? within(readings, { from, to: Infinity }) : readings);
   });
   await generation.flush();
 
