@@ -80,7 +80,7 @@ export async function singles(api: Api): Promise<void> {
     ...LINES,
     work: 'One line a request, 64 connections',
     prefix: 'load',
-    readings: scaled(30_000),
+    readings: scaled(50_000),
     each: 1,
     connections: 64,
     rivalUrl: `${influx.url}/write?db=bench`,

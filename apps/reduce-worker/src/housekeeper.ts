@@ -9,6 +9,7 @@ import {
   limitBacklogs,
   sweepBlocks,
   trimLog,
+  vacuumLog,
 } from '#storage';
 
 /** Deletes what nothing needs any more. */
@@ -25,6 +26,7 @@ export class Housekeeper implements OnApplicationBootstrap {
     const { background, db } = this;
     const keepMs = durationMs(this.config.env.STILLWELL_KEEP_HISTORY);
     background.every('Trimming the log', 3 * SECOND, () => trimLog(db));
+    background.every('Vacuuming the log', 10 * SECOND, () => vacuumLog(db));
     background.every('Sweeping blocks', 3 * SECOND, () => sweepBlocks(db));
     background.every("Limiting connectors' backlogs", 20 * SECOND, async () => {
       for (const warning of await limitBacklogs(db)) this.log.warn(warning);

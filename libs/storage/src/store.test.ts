@@ -16,7 +16,7 @@ import { mergeSmallBlocks, planMerges } from './blocks/merge.js';
 import { packAll, packOnce } from './blocks/pack.js';
 import { Database } from './database.js';
 import { StagedImport } from './log/imports.js';
-import { readLog, trimLog } from './log/reader.js';
+import { readLog, trimLog, vacuumLog } from './log/reader.js';
 import { LogWriter } from './log/writer.js';
 import { readUnpacked } from './read.js';
 import { createRun, endRun } from './runs/runs.js';
@@ -337,6 +337,26 @@ it('refuses new series past the limit, and still places those that exist', async
   expect(await place('b', 'a')).toEqual([undefined, 2]);
   await db.query('INSERT INTO deleted_series SELECT id, partition FROM series WHERE id = 1');
   expect(await place('b', 'c')).toEqual([3, undefined]);
+});
+
+it('vacuums a log with many dead rows, but only while it is being written', async () => {
+  const { db, write } = await openStore();
+  await db.transaction(async (tx) => {
+    await tx.query('ALTER TABLE write_log SET (autovacuum_enabled = false)');
+    await tx.query(`INSERT INTO write_log (count, first_t, last_t, partition, series_ids, starts, times, vals)
+      SELECT 0, 0, 0, 0, '', '', '', '' FROM generate_series(1, 11000)`);
+    await tx.query('DELETE FROM write_log');
+    await tx.query('SELECT pg_stat_force_next_flush()');
+  });
+  const vacuums = async () => {
+    await vacuumLog(db);
+    return (
+      await db.query<{ n: number }>(`SELECT pg_stat_get_vacuum_count('write_log'::regclass) AS n`)
+    )[0].n;
+  };
+  expect(await vacuums()).toBe(0);
+  await write([['m', {}, 1, 1]]);
+  expect([await vacuums(), await vacuums()]).toEqual([1, 1]);
 });
 
 it('migrates once when several processes start together', async () => {

@@ -1,13 +1,14 @@
 // Joins small blocks, so that a trickle of readings ends up as compact as an import.
 import { type BlockInfo, concatReadings } from '#domain';
 import type { Database } from '../database.js';
-import type { Sql } from '../sql.js';
+import { type Sql, chunks } from '../sql.js';
 import { BLOCK_INFO, BLOCK_READINGS, loadBlocks } from './blocks.js';
 import { Generation } from './generation.js';
 
 /** Must equal the bound of the small_blocks index. */
 const SMALL = BLOCK_READINGS / 2;
 const SERIES_PER_STEP = 250;
+const MERGES_IN_MEMORY = 125;
 
 /**
  * Which of some adjacent small blocks to join. A block is rewritten only to fill up or to grow by
@@ -60,14 +61,18 @@ export async function mergeSmallBlocks(db: Database, partition: number): Promise
     afterId = await db.transaction(async (tx) => {
       const generation = await Generation.begin(tx, partition);
       const chains = await nextChains(tx, partition, from);
-      const merges = chains.flatMap(planMerges);
-      const stored = await loadBlocks(tx, merges.flat());
-      let at = 0;
-      for (const blocks of merges) {
-        for (const block of blocks) generation.replace(block);
-        generation.add(blocks[0].seriesId, concatReadings(stored.slice(at, (at += blocks.length))));
+      for (const merges of chunks(chains.flatMap(planMerges), MERGES_IN_MEMORY)) {
+        const stored = await loadBlocks(tx, merges.flat());
+        let at = 0;
+        for (const blocks of merges) {
+          for (const block of blocks) generation.replace(block);
+          generation.add(
+            blocks[0].seriesId,
+            concatReadings(stored.slice(at, (at += blocks.length))),
+          );
+        }
+        await generation.flush();
       }
-      await generation.flush();
       return chains.at(-1)?.[0].seriesId;
     });
   }

@@ -89,3 +89,19 @@ export async function trimLog(db: Sql): Promise<void> {
          LATERAL (SELECT ctid FROM write_log WHERE partition = c.partition AND seq <= c.seq OFFSET 0) l))`,
   );
 }
+
+/** Some tens of megabytes. */
+const DEAD_ROWS = 10_000;
+
+/**
+ * Frees trimmed entries' room for new ones during a flood, in which autovacuum comes too seldom.
+ * Shrinking the file would hold writers up, so that is left to autovacuum once the flood has ended.
+ */
+export async function vacuumLog(db: Sql): Promise<void> {
+  const due = await db.query(
+    `SELECT FROM pg_class WHERE oid = 'write_log'::regclass
+       AND pg_stat_get_dead_tuples(oid) + pg_stat_get_dead_tuples(reltoastrelid) > ${DEAD_ROWS}
+       AND EXISTS (SELECT FROM unpacked_log)`,
+  );
+  if (due.length > 0) await db.query('VACUUM (SKIP_LOCKED, TRUNCATE false) write_log');
+}
