@@ -5,7 +5,9 @@ const ENTRIES = rowSet('e', ENTRY_COLUMNS);
 const READINGS_PER_COMMIT = 500_000;
 /** A commit's fixed cost is about that of 4,000 readings. Below this size, it is worth sharing. */
 const SMALL_COMMIT = 40_000;
-const MAX_GATHER_MS = 5;
+/** How long a commit may wait for the next write, and for all of them. */
+const MAX_PAUSE_MS = 5;
+const MAX_GATHER_MS = 10;
 
 /** A reader that has seen entry n has seen every entry before it: see take_seqs. */
 const APPEND = `
@@ -47,8 +49,8 @@ export class LogWriter {
   }
 
   /**
-   * Gives the other senders a moment to join a small commit. A lone sender never waits, and nobody
-   * waits longer than the commit that this may save.
+   * Gives the other senders a moment to join a small commit. A lone sender never waits, and the wait
+   * ends with any pause as long as the commit that it may save.
    */
   private gather(): Promise<void> {
     return new Promise((resolve) => {
@@ -57,8 +59,12 @@ export class LogWriter {
         this.onWrite = undefined;
         resolve();
       };
-      const timer = setTimeout(end, Math.min(this.lastCommitMs, MAX_GATHER_MS));
-      this.onWrite = () => this.isWorthWaiting() || end();
+      const timer = setTimeout(end, Math.min(this.lastCommitMs, MAX_PAUSE_MS));
+      const lastChanceAt = performance.now() + MAX_GATHER_MS - MAX_PAUSE_MS;
+      this.onWrite = () => {
+        if (!this.isWorthWaiting()) end();
+        else if (performance.now() < lastChanceAt) timer.refresh();
+      };
     });
   }
 
