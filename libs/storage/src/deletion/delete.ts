@@ -1,6 +1,14 @@
 // Deleting is a change to blocks like any other, so a run that has pinned a generation is not
 // disturbed. The log is never edited: what it holds is packed first, and what comes later stays.
-import { MIN_TIME, type Series, type TimeRange, concatReadings, isAllTime, within } from '#domain';
+import {
+  MIN_TIME,
+  SECOND,
+  type Series,
+  type TimeRange,
+  concatReadings,
+  isAllTime,
+  within,
+} from '#domain';
 import { listBlocks, loadBlocks } from '../blocks/blocks.js';
 import { Generation } from '../blocks/generation.js';
 import { packAll } from '../blocks/pack.js';
@@ -9,13 +17,17 @@ import { Pacer, rangesOf } from '../query/index.js';
 import { forgetReview } from '../review/index.js';
 import { type Sql, chunks } from '../sql.js';
 
-/** A transaction holds up its partition's packing, and its end has the evaluators read their rules. */
 const SERIES_PER_STEP = 2000;
+/**
+ * A transaction holds up packing, so it takes no further step after this long. It takes as many as it
+ * can, because each commit has the evaluators read all their series again.
+ */
+const TRANSACTION_MS = 5 * SECOND;
 const BLOCKS_IN_MEMORY = 200;
 
-/** Packs the series' partitions, and splits them into steps that each lie in one. */
+/** Packs the series' partitions, and splits them into steps that each lie in one, in locking order. */
 export async function deletionSteps(db: Database, series: Series[]): Promise<Series[][]> {
-  const partitions = [...new Set(series.map(({ partition }) => partition))];
+  const partitions = [...new Set(series.map(({ partition }) => partition))].sort((a, b) => a - b);
   await packAll(db, partitions);
   return partitions.flatMap((wanted) =>
     chunks(
@@ -80,11 +92,19 @@ export async function deleteReadings(
   range: TimeRange,
 ): Promise<number[]> {
   const lost = new Map<number, number>();
-  for (const step of await deletionSteps(db, series)) {
+  const steps = await deletionSteps(db, series);
+  while (steps.length > 0) {
     await db.transaction(async (tx) => {
-      const counts = await cutBlocks(tx, step, range);
-      step.forEach(({ id }, i) => lost.set(id, counts[i]));
-      const affected = step.filter((_, i) => counts[i] > 0 || isAllTime(range)).map(({ id }) => id);
+      const until = performance.now() + TRANSACTION_MS;
+      const affected: number[] = [];
+      while (steps.length > 0 && performance.now() < until) {
+        const step = steps.shift()!;
+        const counts = await cutBlocks(tx, step, range);
+        step.forEach(({ id }, i) => {
+          lost.set(id, counts[i]);
+          if (counts[i] > 0 || isAllTime(range)) affected.push(id);
+        });
+      }
       if (affected.length === 0) return;
       await forgetReview(tx, affected, range);
       await markDeleted(tx, affected);
