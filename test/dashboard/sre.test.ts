@@ -379,7 +379,7 @@ describe("an admin's settings", () => {
     const settings = {
       type: 'mqtt',
       name: 'plant',
-      // Our own receiver, which is no broker, so the connector has an error to show.
+      // Our own receiver, as its settings matter here and no broker is needed.
       url: pager.url.replace(/http(.*)\/hook/, 'mqtt$1'),
       topics: ['a/{station}/{metric}', 'b/#'],
       username: 'still',

@@ -31,6 +31,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: {
     '--mantine-color-cyan-filled-hover': '#095c6b',
+    '--mantine-color-cyan-light-color': '#095c6b',
     '--mantine-color-dimmed': '#5a646e',
     '--mantine-color-placeholder': '#6b757f',
     '--mantine-color-error': '#c92a2a',

@@ -14,7 +14,7 @@ export function PageTabs<Key extends string>({ tabs, value, onChange }: Props<Ke
     <Tabs value={chosen} onChange={(key) => onChange(key as Key)}>
       <Tabs.List mb="md">
         {tabs.map(([key, label]) => (
-          <Tabs.Tab key={key} value={key}>
+          <Tabs.Tab key={key} value={key} px={{ base: 'xs', sm: 'md' }}>
             {label}
           </Tabs.Tab>
         ))}

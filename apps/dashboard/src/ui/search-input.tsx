@@ -14,6 +14,7 @@ export function SearchInput({ label, value = '', onChange }: Props) {
     <TextInput
       type="search"
       size="xs"
+      w={180}
       aria-label={label}
       placeholder="Search"
       value={typed ?? value}

@@ -9,7 +9,7 @@ import { Loaded } from '../../ui/loaded.js';
 const TITLES: Record<QueueName, string> = {
   pack: 'Packing',
   map: 'Map',
-  reduce: 'Plan and reduce',
+  reduce: 'Reduce',
 };
 
 interface Props {

@@ -37,7 +37,9 @@ function State({ type, paused, status: { connected, lastError, lastErrorAt } }: 
         )
       }
     >
-      <Badge color={color}>{label}</Badge>
+      <Badge color={color} miw="max-content">
+        {label}
+      </Badge>
     </Noted>
   );
 }

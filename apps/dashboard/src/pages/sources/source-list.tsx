@@ -40,7 +40,7 @@ const COLUMNS: Column<Row>[] = [
     title: 'Source',
     cell: ({ tags, series }) => (
       <Noted note={series > 0 ? counted(series, 'series', 'series') : 'Nothing is measured here'}>
-        <bdi>{sourceName(tags)}</bdi>
+        <bdi style={{ display: 'block', minWidth: 120 }}>{sourceName(tags)}</bdi>
       </Noted>
     ),
   },
