@@ -14,6 +14,7 @@ export function encodeSeriesIds(ids: readonly number[]): Buffer {
 }
 
 export function decodeSeriesIds(data: Buffer): number[] {
+  // oxlint-disable-next-line unicorn/no-new-array -- Sized once, as every log entry is decoded here.
   const ids = new Array<number>(data.length >> 2);
   for (let at = 0; at < data.length; at += 4)
     ids[at >> 2] =
