@@ -87,7 +87,7 @@ describe('stillwell doctor', () => {
     const setPolicy = (policy: string) =>
       withRedis(redisUrl, (redis) => redis.config('SET', 'maxmemory-policy', policy));
     await setPolicy('allkeys-lru');
-    onTestFinished(async () => void (await setPolicy('noeviction')));
+    onTestFinished(() => setPolicy('noeviction'));
     chmodSync(join(data, 'token'), 0o644);
     const DATABASE_URL = await databaseWith(NEWER);
     const name = new URL(DATABASE_URL).pathname.slice(1);

@@ -14,7 +14,9 @@ function settingsTable(settings: [string, { unset: string; description?: string 
 }
 
 function describeSetting(schema: z.ZodType) {
-  const fallback = [schema.safeParse(undefined).data ?? []].flat().join();
+  const value = schema.safeParse(undefined).data as
+    string | number | boolean | string[] | undefined;
+  const fallback = String(value ?? '');
   return { unset: fallback ? `\`${fallback}\`` : 'None', ...schema.meta() };
 }
 

@@ -39,7 +39,10 @@ it.for(WAYS)('runs the main job when installed from $name', async ({ install, bi
   const args = ['up', '--json', '--port', String(await freePort())];
   const up = spawn(join(cwd, bin), args, { cwd, env, stdio: ['ignore', 'pipe', 'inherit'] });
   const closed = once(up, 'close');
-  onTestFinished(async () => void (up.kill(), await closed));
+  onTestFinished(async () => {
+    up.kill();
+    await closed;
+  });
   const [welcome] = await Promise.race([
     once(createInterface({ input: up.stdout }), 'line'),
     closed.then(([code]) => Promise.reject(new Error(`up exited with code ${code}`))),

@@ -1,7 +1,15 @@
 #!/usr/bin/env node
+import { readFileSync } from 'node:fs';
 import { messageOf } from '#domain/light';
 import { printable } from './output.js';
 import { program } from './program.js';
+
+const manifest = new URL('../../../../package.json', import.meta.url);
+const { version, description } = JSON.parse(readFileSync(manifest, 'utf8')) as Record<
+  string,
+  string
+>;
+program.description(description).version(version);
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>

@@ -1,5 +1,4 @@
 // Commands load what is heavy only when they run, so that the others start quickly.
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { DEFAULT_PORT } from '#domain/light';
 import { addAccessCommands } from './commands/access.js';
@@ -27,15 +26,9 @@ import { addSourceCommands } from './commands/sources.js';
 import { addSubscriptionCommands } from './commands/subscriptions.js';
 import { command, wholeNumber } from './options.js';
 
-const manifest = new URL('../../../../package.json', import.meta.url);
-const { version, description } = JSON.parse(readFileSync(manifest, 'utf8')) as Record<
-  string,
-  string
->;
-export const program = new Command('stillwell')
-  .description(description)
-  .version(version)
-  .showHelpAfterError('Add --help to see the options.');
+export const program = new Command('stillwell').showHelpAfterError(
+  'Add --help to see the options.',
+);
 
 program.commandsGroup('Start:');
 command(program, 'up', 'run every service, with private Postgres and Redis servers')

@@ -122,9 +122,10 @@ async function startAll(context: Context, options: UpOptions): Promise<void> {
     }
   });
 
-  const signInUrl = await firstSignInUrl(url, token).catch(
-    (error: Error) => void notify(`Cannot make a sign-in link: ${error.message}`),
-  );
+  const signInUrl = await firstSignInUrl(url, token).catch((error: Error) => {
+    notify(`Cannot make a sign-in link: ${error.message}`);
+    return undefined;
+  });
   const welcome = { url, data, logFile: log.path, generatedToken, signInUrl };
   console.log(options.json ? welcomeJson(welcome) : welcomeText(welcome));
 }
