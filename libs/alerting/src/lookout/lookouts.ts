@@ -28,7 +28,10 @@ export class Lookouts {
   hasChanged = false;
   private readonly table = new Lookout();
   private readonly rows = new Map<number, number>();
-  private nextRow = 0;
+  /** By row, apart from the table so as to stay in the cache: its series, and the row that last came after it. */
+  private readonly ids: number[] = [];
+  private readonly successors: number[] = [];
+  private lastRow = 0;
   private readonly saved = new Map<number, Float64Array>();
   /** The row, start and end of each arrival that awaits `note`. */
   private readonly unnoted: number[] = [];
@@ -67,6 +70,8 @@ export class Lookouts {
     const saved = this.saved.get(id);
     this.saved.delete(id);
     rows.set(id, table.append(saved));
+    this.ids.push(id);
+    this.successors.push(0);
     if (!saved || table.postedAt < deletedAt) {
       table.clear();
       table.id = id;
@@ -133,11 +138,12 @@ export class Lookouts {
     unnoted.length = 0;
   }
 
-  /** Series mostly come in the order that they first did. */
+  /** Series mostly come in the order that they did last time. */
   private rowOf(id: number): number | undefined {
-    const { table, nextRow } = this;
-    const row = nextRow < table.rows && table.seek(nextRow).id === id ? nextRow : this.rows.get(id);
-    if (row !== undefined) this.nextRow = row + 1;
+    const { ids, successors, lastRow } = this;
+    if (ids.length === 0) return undefined;
+    const row = ids[successors[lastRow]] === id ? successors[lastRow] : this.rows.get(id);
+    if (row !== undefined) this.lastRow = successors[lastRow] = row;
     return row;
   }
 }
