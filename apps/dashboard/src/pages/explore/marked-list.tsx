@@ -74,13 +74,14 @@ export function MarkedList({
   const when = ({ from, to }: Row) => {
     const start = from > MIN_TIME ? formatTime(from, zone) : 'The start';
     const text =
-      to - from === 1 ? start : `${start} to ${to <= MAX_TIME ? formatTime(to, zone) : 'the end'}`;
+      to - from === 1 ? start : `${start} to\n${to <= MAX_TIME ? formatTime(to, zone) : 'the end'}`;
     if (from <= MIN_TIME || to > MAX_TIME) return text;
     return (
       <Anchor
         component="button"
         inherit
         ta="left"
+        style={{ whiteSpace: 'pre' }}
         onClick={() => onShow(withMargins({ from, to }, HOUR))}
       >
         {text}

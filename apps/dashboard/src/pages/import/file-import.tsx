@@ -94,7 +94,7 @@ export function FileImport({ file, onClose }: { file: File; onClose: () => void 
   const error = store.error ?? preview.error;
   return (
     <Flex gap="md" direction={{ base: 'column', md: 'row' }}>
-      <Box flex={1} miw={0} style={{ overflowWrap: 'anywhere' }}>
+      <Box flex={1} miw={0}>
         <Section
           title={file.name}
           about={
