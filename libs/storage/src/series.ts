@@ -38,6 +38,7 @@ const NEW_SERIES = rowSet('n', {
 
 /** Undefined unless every name has been placed before. */
 function notedPlaces(names: SeriesKey[]): Placement[] | undefined {
+  // oxlint-disable-next-line unicorn/no-new-array -- Array.from is several times slower.
   const places = new Array<Placement>(names.length);
   for (let i = 0; i < names.length; i++) {
     const { place } = names[i];

@@ -94,7 +94,12 @@ it('reads any spelling as JSON.parse does, met for the first time or again', () 
     .map((members) => `{${members.filter(Boolean).join()}}`);
   const body = fc
     .tuple(fc.array(point, { maxLength: 4 }), fc.option(fc.nat(300), { freq: 2 }))
-    .map(([points, lost]) => [...`[${points.join()}]`].filter((_, i) => i !== lost).join(''));
+    .map(([points, lost]) =>
+      `[${points.join()}]`
+        .split('')
+        .filter((_, i) => i !== lost)
+        .join(''),
+    );
   const read = (text: string) => rowsOf(parser.parse(Buffer.from(text)).parsed);
   // With a member of its own, a point is left to JSON.parse.
   const unusual = (point: object) => JSON.stringify({ ...point, other: 1 });
@@ -105,7 +110,8 @@ it('reads any spelling as JSON.parse does, met for the first time or again', () 
       try {
         points = [JSON.parse(text)].flat();
       } catch {
-        return void expect(() => read(text)).toThrow('not valid JSON');
+        expect(() => read(text)).toThrow('not valid JSON');
+        return;
       }
       const { rows, errors } = read(`[${points.map(unusual).join()}]`);
       for (let i = 0; i < 3; i++)
