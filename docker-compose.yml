@@ -24,7 +24,7 @@ x-service: &service
     test: find /tmp/alive -newermt '20 seconds ago' | grep -q .
     interval: 10s
     start_period: 2m
-  # Set these in the shell or in a .env file. docs/configuration.md describes them.
+  # Set these in the shell or in a .env file. docs/reference/configuration.md describes them.
   environment:
     STILLWELL_PORT: ${STILLWELL_PORT:-4242}
     # Reachable only by other containers, unless you also publish the port.

@@ -1,12 +1,10 @@
-import type { Command } from 'commander';
 import { format, resolveConfig } from 'prettier';
 import type { z } from 'zod';
 import { environmentSchema } from '#platform';
-import { program } from '../apps/cli/src/program.js';
 import { COMMAND_SETTINGS } from '../apps/cli/src/settings.js';
+import { commandSections } from './reference-commands.js';
 
 const NOTICE = '<!-- Made from the code by `npm run reference`. -->';
-const COMMON_OPTIONS = ['--json', '--data', '--help'];
 
 function settingsTable(settings: [string, { unset: string; description?: string }][]): string {
   const rows = settings.map(([name, one]) => `| \`${name}\` | ${one.unset} | ${one.description} |`);
@@ -42,35 +40,7 @@ ${settingsTable(Object.entries(COMMAND_SETTINGS))}
 `;
 }
 
-const sentence = (text: string) =>
-  `${text[0].toUpperCase()}${text.slice(1)}.`.replace(/[<*_]/g, '\\$&');
-
-function commandSections(command: Command): string[] {
-  const help = command.createHelp();
-  const title = help.commandUsage(command).replace(/ \[(options|command)\]/g, '');
-  const options = help
-    .visibleOptions(command)
-    .filter(({ long }) => !COMMON_OPTIONS.includes(long!));
-  const terms = [
-    ...help.visibleArguments(command).map((one) => [one.name(), help.argumentDescription(one)]),
-    ...options.map((one) => [help.optionTerm(one), help.optionDescription(one)]),
-  ].filter(([, text]) => text);
-  const width = Math.max(...terms.map(([term]) => term.length));
-  const lines = terms.map(([term, text]) => `${term.padEnd(width)}  ${text}`);
-  return [
-    `${command.parent === program ? '###' : '####'} \`${title}\``,
-    sentence(command.description()),
-    ...(lines.length > 0 ? [['```text', ...lines, '```'].join('\n')] : []),
-    ...command.commands.flatMap(commandSections),
-  ];
-}
-
 function commandsPage(): string {
-  const groups = [...new Set(program.commands.map((command) => command.helpGroup()))];
-  const sections = groups.flatMap((group) => [
-    `## ${group.replace(/:$/, '')}`,
-    ...program.commands.filter((command) => command.helpGroup() === group).flatMap(commandSections),
-  ]);
   return `# Commands
 
 ${NOTICE}
@@ -79,13 +49,19 @@ Every command takes \`--help\`, \`--json\` to print JSON, and \`--data DIR\` for
 than the usual one. A failure exits with code 1. To reach another server, see
 [configuration](configuration.md#the-command).
 
-${sections.join('\n\n')}
+An \`<id>\` is as the list shows it. A word in capitals stands for a set of
+[shared options](#shared-options).
+
+${commandSections()}
 `;
 }
 
 /** Each page's path and text. */
 export async function referencePages(): Promise<[string, string][]> {
-  const pages = { 'docs/configuration.md': configurationPage(), 'docs/cli.md': commandsPage() };
+  const pages = {
+    'docs/reference/configuration.md': configurationPage(),
+    'docs/reference/cli.md': commandsPage(),
+  };
   return Promise.all(
     Object.entries(pages).map(async ([filepath, text]): Promise<[string, string]> => {
       return [filepath, await format(text, { ...(await resolveConfig(filepath)), filepath })];

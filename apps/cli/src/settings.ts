@@ -1,7 +1,7 @@
 /** What only the command reads from the environment. The services' settings are in libs/platform. */
 export const COMMAND_SETTINGS = {
   STILLWELL_DATA: {
-    unset: 'See [operating](operating.md#the-data-directory)',
+    unset: 'See [operating](../operating.md#the-data-directory)',
     description: 'The data directory',
   },
   STILLWELL_MAP_WORKERS: {
@@ -18,6 +18,6 @@ export const COMMAND_SETTINGS = {
   },
   STILLWELL_BROKER_PASSWORD: {
     unset: 'None',
-    description: 'The password of a [connector](brokers.md) that is being added or edited',
+    description: 'The password of a [connector](agents.md#brokers) that is being added or edited',
   },
 };

@@ -1,6 +1,6 @@
 const MiB = 1024 * 1024;
 
-/** Every stated limit on input. docs/api.md lists them for users. */
+/** Every stated limit on input. docs/reference/api.md lists them for users. */
 export const LIMITS = {
   /** A write request, after decompression. */
   writeBytes: 32 * MiB,

@@ -56,7 +56,7 @@ export const environmentSchema = z.object({
   STILLWELL_HEARTBEAT_URL: webUrl
     .optional()
     .describe(
-      'An outside monitor to [call while all is well](subscriptions.md#when-stillwell-itself-is-down)',
+      'An outside monitor to [call while all is well](../operating.md#when-stillwell-itself-is-down)',
     ),
   STILLWELL_HEARTBEAT_EVERY: durationSchema.default('1m').describe('How often to call it'),
   STILLWELL_ALIVE_FILE: z

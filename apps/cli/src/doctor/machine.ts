@@ -28,7 +28,10 @@ export function checkSettings(): Finding[] {
         problem(`${path.join('.')}: ${message}`, 'Correct it, or unset it.'),
       ),
       ...unknown.map(([name]) =>
-        warning(`${name} is not a setting`, 'Check its spelling in docs/configuration.md.'),
+        warning(
+          `${name} is not a setting`,
+          'Check its spelling in docs/reference/configuration.md.',
+        ),
       ),
     ],
     'all valid',

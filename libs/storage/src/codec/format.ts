@@ -1,4 +1,5 @@
-// The constants of the lossless encoding of a column of doubles. docs/storage.md specifies it.
+// The constants of the lossless encoding of a column of doubles.
+// docs/reference/storage.md specifies it.
 export const VERSION = 1;
 /** A column ends with a CRC-32. Bits move four bytes at a time, so it is also their padding. */
 export const CHECKSUM_BYTES = 4;

@@ -1,6 +1,6 @@
 // The log's columns: every value in the same number of bytes. That takes more room than a block's
-// encoding, but a fraction of its time, and any stretch can be read alone. docs/storage.md specifies
-// the format, and the SQL function decode_cells reads it too.
+// encoding, but a fraction of its time, and any stretch can be read alone.
+// docs/reference/storage.md specifies the format, and the SQL function decode_cells reads it too.
 import { Room } from './room.js';
 
 /** The width, the decimals, and the least value as a whole number. */
