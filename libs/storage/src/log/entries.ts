@@ -120,7 +120,7 @@ function copyEntry(
 
 /** How many readings each of the batch's series has. */
 function countsOf({ series, index, length }: Batch): number[] {
-  const counts = new Array<number>(series.length).fill(0);
+  const counts = series.map(() => 0);
   for (let i = 0; i < length; i++) counts[index[i]]++;
   return counts;
 }
@@ -137,21 +137,36 @@ function scatter({ index, t, v, length }: Batch, next: number[], room: Readings)
   }
 }
 
+/** As `scatter`, but slower. Readings of a series that is listed twice stay in the order written. */
+function scatterInTurn({ batch, places }: PlacedBatch, groupers: Grouper[], room: Readings): void {
+  for (let i = 0; i < batch.length; i++) {
+    const place = places[batch.index[i]];
+    if (!place) continue;
+    const to = groupers[place.partition].claim(place.id, 1);
+    room.t[to] = batch.t[i];
+    room.v[to] = batch.v[i];
+  }
+}
+
 const commitRoom = new ReadingsRoom();
 
 /** One entry for each partition that the batches touch, in partition order. Later batches win over earlier ones. */
 export function toEntries(batches: PlacedBatch[]): NewEntry[] {
   const groupers = Array.from({ length: PARTITIONS }, () => new Grouper());
-  const allCounts = batches.map(({ batch, places }) => {
+  // A parser lists a series once for each way that the request spells it.
+  const respelled = new Set<number>();
+  const allCounts = batches.map(({ batch, places }, b) => {
     const counts = countsOf(batch);
     for (let s = 0; s < counts.length; s++) {
       const place = places[s];
-      if (place && counts[s] > 0) groupers[place.partition].reserve(place.id, counts[s]);
+      if (place && counts[s] > 0 && groupers[place.partition].reserve(place.id, counts[s], b))
+        respelled.add(b);
     }
     return counts;
   });
   const room = commitRoom.take(groupers.reduce((start, grouper) => grouper.layOut(start), 0));
   batches.forEach(({ batch, places }, b) => {
+    if (respelled.has(b)) return scatterInTurn({ batch, places }, groupers, room);
     const next = allCounts[b];
     for (let s = 0; s < next.length; s++) {
       const place = places[s];

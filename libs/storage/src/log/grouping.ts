@@ -50,20 +50,28 @@ export class Grouper {
   private readonly ids: number[] = [];
   /** For each series, its count, and after `layOut` where its next reading goes. */
   private readonly next: number[] = [];
+  /** For each series, the latest batch that reserved room for it. */
+  private readonly batches: number[] = [];
   private start = 0;
 
-  reserve(id: number, count: number): void {
+  /** Returns whether the same batch has reserved room for the series before. */
+  reserve(id: number, count: number, batch = 0): boolean {
     if (id >= slots.length) {
       const larger = new Int32Array(2 * id);
       larger.set(slots);
       slots = larger;
     }
     const slot = slots[id];
-    if (slot < this.ids.length && this.ids[slot] === id) this.next[slot] += count;
-    else {
-      slots[id] = this.ids.push(id) - 1;
-      this.next.push(count);
+    if (slot < this.ids.length && this.ids[slot] === id) {
+      const isRepeat = this.batches[slot] === batch;
+      this.batches[slot] = batch;
+      this.next[slot] += count;
+      return isRepeat;
     }
+    slots[id] = this.ids.push(id) - 1;
+    this.next.push(count);
+    this.batches.push(batch);
+    return false;
   }
 
   /** Takes the room from `start` on, and returns where that ends. */
