@@ -23,7 +23,7 @@ createRoot(document.getElementById('root')!).render(
     >
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={router} />
-        <Notifications />
+        <Notifications limit={2} />
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

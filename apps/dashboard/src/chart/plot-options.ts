@@ -112,7 +112,7 @@ export function plotOptions(drawing: Drawing) {
     ms: 1,
     tzDate: (at) => uPlot.tzDate(new Date(at), zone),
     legend: { show: false },
-    padding: [8, 16, 0, 0],
+    padding: [8, 24, 0, 0],
     series,
     bands,
     scales: {

@@ -10,7 +10,7 @@ const AUDITED_ACCESS = ['admin', 'operate', 'account'];
 const ANALYSES = /^\/api\/v1\/(runs|tables)\b/;
 /** Any other field's value is left out, as it might be a secret. */
 const SHOWN_FIELDS = new Set(
-  'name role scopes type enabled dryRun metric tag select match source from to keep when for'.split(
+  'name role scopes type enabled dryRun metric tag tags select match source from to keep when for severity verdict comment timezone cron every'.split(
     ' ',
   ),
 );

@@ -121,7 +121,10 @@ export class SubscriptionsController {
   }
 
   @Patch(':id')
-  @Route('Replace the fields that are given', { access: 'account', answer: subscriptionSchema })
+  @Route('Change a subscription. Only the fields that are given are replaced', {
+    access: 'account',
+    answer: subscriptionSchema,
+  })
   async change(
     @Who() caller: Caller,
     @Param('id', { schema: idSchema }) id: number,
