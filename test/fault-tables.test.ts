@@ -25,6 +25,7 @@ async function train(table, method: string) {
   let prepared, model;
   const context = {
     loadBlocks: async () => [],
+    pause: async () => {},
     detail: async () => prepared,
     saveModel: async (draft, body) => ((model = body), draft),
   };

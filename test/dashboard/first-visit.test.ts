@@ -89,7 +89,7 @@ it('shows names as text, and silences and overrules an alert', async () => {
   await admin.click('Silence');
   await dialog.getByRole('button', { name: 'Silence' }).click();
   await dialog.waitFor({ state: 'hidden' });
-  expect((await api.get('silences')).silences).toMatchObject([{ alertId: id }]);
+  expect((await api.get('silences')).silences).toMatchObject([{ alertIds: [id] }]);
 
   await admin.click('Overrule');
   await dialog.getByLabel('A sensor fault').check();

@@ -42,6 +42,8 @@ export class ErrorAnswers implements ExceptionFilter {
     const route = request.routeOptions.url ?? '';
     const [status, detail] = this.describe(error, `${request.method} ${route}`);
     if (status === 503) void reply.header('retry-after', '1');
+    // Fastify would hang up, and a client that is still sending would never read the answer.
+    if (status === 413) void reply.removeHeader('connection');
     const body = PROTOCOL_BODIES[request.routeOptions.config.protocol ?? '']?.(status, detail);
     const type = typeof body === 'string' ? 'text/plain; charset=utf-8' : 'application/json';
     void reply

@@ -190,6 +190,7 @@ export function findTimeColumns(
     ];
   });
   const best = choices.sort((a, b) => b.score - a.score).at(0);
+  if (all.length === 0) throw new InputError(`line ${rows[0].line}: its header names no columns`);
   if (!best) {
     const { name, at } = candidates[0] ?? all[0];
     const text = clean(rows[0].cells[at]);
