@@ -69,7 +69,9 @@ export class SampleScorer {
     }
     const rounding = 1e-12 * Math.max(Math.abs(low), Math.abs(high));
     const reach = 0.999 * threshold * this.spread - rounding;
-    return reach > 0 && reach < Infinity ? [high - reach, low + reach] : [Infinity, -Infinity];
+    // Distances whose sum overflows get the highest score.
+    const isSafe = reach > 0 && 2 * reach * this.draws.length < Infinity;
+    return isSafe ? [high - reach, low + reach] : [Infinity, -Infinity];
   }
 
   /** A plain distance as a score. */

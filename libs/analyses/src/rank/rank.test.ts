@@ -126,3 +126,10 @@ it('gives finite scores for constant and extreme series', async () => {
     expect(rows.filter(({ score }) => Number.isFinite(score))).toHaveLength(56);
   }
 });
+
+it('gives the same top as a full ranking where scores overflow', async () => {
+  const stored = [seriesOf('huge', noisy(3000, 'a', 1.5e307))];
+  const rowsOf = async (top) =>
+    (await runInMemory({ kind: 'rank', on: 'value', sampleSize: 2, top }, stored, 100)).rows;
+  expect(await rowsOf(3)).toEqual((await rowsOf('all')).slice(0, 3));
+});
