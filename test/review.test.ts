@@ -223,7 +223,8 @@ describe('reviews', () => {
     const { cleaned, flags } = await reviewed('flagged');
     expect(cleaned).toEqual([1, 3, 4, 7]);
     expect(flags.slice(2, 6)).toEqual(['bad,rejected', 'accepted,bad', '', 'rejected,visit']);
-    const [, sql] = /```sql\n(.*?)```/s.exec(await readFile('docs/review.md', 'utf8'))!;
+    const manual = await readFile('docs/reference/storage.md', 'utf8');
+    const [, sql] = /### Reviews and labels.*?```sql\n(.*?)```/s.exec(manual)!;
     const rows = await api.sql(sql.replace("'turbidity'", "'level'"));
     expect(rows.map(({ value }) => value)).toEqual(cleaned);
   });
