@@ -42,7 +42,10 @@ export async function claimPlanning(
   return run && { ...run, scope: run.scope ? (deserialize(run.scope) as FreshSpan[]) : undefined };
 }
 
-/** Saves the shards of the stage after `run`'s. Opening the first stage also pins the blocks to read. */
+/**
+ * Saves the shards of the stage after `run`'s. Opening the first stage also pins the blocks to read,
+ * and waits for the disk: planned again after a crash, it could pin others under a running map job.
+ */
 export async function openNextStage(
   db: Sql,
   run: ActiveRun,
@@ -58,7 +61,7 @@ export async function openNextStage(
        INSERT INTO run_shards (run_id, stage, shard, input)
        SELECT r.id, r.stage, nth - 1, input FROM r, unnest($4::bytea[]) WITH ORDINALITY i(input, nth)
      )
-     SELECT ${ACTIVE_RUN} FROM r WHERE ${NO_WAIT}`,
+     SELECT ${ACTIVE_RUN} FROM r WHERE CASE WHEN r.stage = 0 THEN true ELSE ${NO_WAIT} END`,
     [run.id, run.state, run.stage, byteaArray(inputs.map((input) => serialize(input)))],
   );
   return opened;
