@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { HOUR, MINUTE, type Series, cleanReadings, flagsAt, timeRange } from '#domain';
+import { HOUR, MINUTE, type Series, cleanReadings, timeRange } from '#domain';
 import {
   Database,
   addFlags,
@@ -17,6 +17,7 @@ import {
 import { Api, until } from './support/api.js';
 import { runCli } from './support/cli.js';
 import { RISE, Site, calm } from './support/site.js';
+import { flagsAt } from './support/spans.js';
 import { startStillwell } from './support/stillwell.js';
 
 let api: Api;

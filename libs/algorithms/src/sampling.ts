@@ -1,14 +1,5 @@
 // Sugiyama and Borgwardt (2013): a value's outlier score is its distance to the nearest sampled value.
-
-function insertionPoint(sorted: Float64Array, x: number): number {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < x) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+import { insertionPoint } from './search.js';
 
 /**
  * With `isSampled`, one copy of `x` in the sample is the row itself and is passed over. Another copy

@@ -7,6 +7,7 @@ import {
   type Snapshot,
   type StoredBlock,
   firstAtOrAfter,
+  firstWhere,
 } from '#domain';
 
 /** What is fetched at once. Far more would only feed the garbage collector. */
@@ -69,15 +70,10 @@ export async function indexSeries(
 
 /** The blocks that hold the positions from `start` up to `end`. */
 export function blocksIn({ blocks }: SeriesIndex, start: number, end: number): IndexedBlock[] {
-  let low = 0;
-  for (let high = blocks.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (blocks[middle].start + blocks[middle].count <= start) low = middle + 1;
-    else high = middle;
-  }
-  let stop = low;
+  const first = firstWhere(blocks, (block) => block.start + block.count > start);
+  let stop = first;
   while (stop < blocks.length && blocks[stop].start < end) stop++;
-  return blocks.slice(low, stop);
+  return blocks.slice(first, stop);
 }
 
 export interface Window {

@@ -46,3 +46,4 @@ export * from './weekly.js';
 export * from './dashboard.js';
 export * from './matching.js';
 export * from './overview.js';
+export * from './search.js';

@@ -21,6 +21,8 @@ function matchesGlob(glob: string[], text: string[]): boolean {
   return glob.slice(g).every((char) => char === '*');
 }
 
+export const isGlob = (matcher?: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
+
 export function matches(matcher: Matcher | undefined, text: string): boolean {
   if (matcher === undefined) return true;
   if (typeof matcher === 'string') return matcher === text;

@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Matcher, NamesAnswer, Selection } from '#domain';
+import { isGlob } from '#domain/light';
 import { send } from '../api/client.js';
 
 const SUGGESTIONS = 30;
@@ -28,8 +29,6 @@ function useNames(path: string, among: Selection) {
     onBlur: () => setOpen(false),
   };
 }
-
-const isGlob = (matcher?: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
 
 interface MatcherProps {
   label: string;

@@ -1,4 +1,5 @@
 // C4.5 (Quinlan 1993), with the defaults of Weka's J48: growing, pruning and reading the tree.
+import { insertionPoint } from '../search.js';
 import { type Cases, type Test, chooseTest, classWeights, ranksOf } from './c45-split.js';
 import { type Examples, argMax, sum } from './examples.js';
 
@@ -82,15 +83,9 @@ function prune(examples: Examples, { counts, split }: C45Node, cases: Cases): C4
   return asRaised <= asKept + 0.1 ? prune(examples, raised, cases) : kept;
 }
 
-/** NaN sorts last. */
 function greatestUpTo(sorted: Float64Array, limit: number): number {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low - 1];
+  const at = insertionPoint(sorted, limit);
+  return sorted[at] === limit ? sorted[at] : sorted[at - 1];
 }
 
 export function growC45(examples: Examples, rows: Int32Array): C45Node {

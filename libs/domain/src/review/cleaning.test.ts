@@ -1,16 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { flagsAt, spanAt } from '../../../../test/support/spans.js';
 import { concatReadings, within } from '../readings.js';
-import {
-  type Decision,
-  type Flag,
-  cleanReadings,
-  flagsAt,
-  reachOf,
-  seriesReview,
-} from './cleaning.js';
+import { type Decision, type Flag, cleanReadings, reachOf, seriesReview } from './cleaning.js';
 import { covers, labelSpans } from './labels.js';
-import { spanAt } from './spans.js';
 
 const readingsOf = (pairs: Record<number, number>) => ({
   t: Float64Array.from(Object.keys(pairs), Number),

@@ -8,7 +8,7 @@ import {
 } from '../readings.js';
 import type { Readings } from '../series.js';
 import { type TimeRange, timeRange } from '../time.js';
-import { type FlagSpan, firstSpanAfter, flagSpans, latestWins, overlaps, spanAt } from './spans.js';
+import { type FlagSpan, firstSpanAfter, flagSpans, latestWins, overlaps } from './spans.js';
 
 /** What a logger or a site visit says of a range. */
 export interface Flag extends TimeRange {
@@ -54,13 +54,6 @@ export const UNREVIEWED: SeriesReview = {
 
 /** A reading is missing where two lie this many steps apart. */
 export const GAP_STEPS = 1.5;
-
-const NO_FLAGS: string[] = [];
-
-/** The flags on the reading at `t`, raw or cleaned. Readings in one span share one array. */
-export function flagsAt({ flags }: SeriesReview, t: number): readonly string[] {
-  return spanAt(flags, t)?.flags ?? NO_FLAGS;
-}
 
 /** Gives `readings` itself when none of them is rejected. */
 export function withoutRejected(readings: Readings, rejected: readonly TimeRange[]): Readings {

@@ -1,24 +1,11 @@
 // Ranges of time that carry something. A list of spans is in time order, and never overlaps.
 import { firstAtOrAfter } from '../readings.js';
+import { firstWhere } from '../search.js';
 import type { TimeRange } from '../time.js';
 
 /** The position of the first span that ends after `t`. */
 export function firstSpanAfter(spans: readonly TimeRange[], t: number): number {
-  let low = 0;
-  for (let high = spans.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (spans[middle].to <= t) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-export function spanAt<Span extends TimeRange>(
-  spans: readonly Span[],
-  t: number,
-): Span | undefined {
-  const span = spans[firstSpanAfter(spans, t)];
-  return span && span.from <= t ? span : undefined;
+  return firstWhere(spans, ({ to }) => to > t);
 }
 
 export function overlaps(a: TimeRange, b: TimeRange): boolean {

@@ -1,13 +1,11 @@
 // A selection as SQL. A property test holds it to `selects`.
-import type { Matcher, Selection } from '#domain';
+import { type Matcher, type Selection, isGlob } from '#domain';
 
 const likePattern = (glob: string) =>
   glob
     .replace(/[\\%_]/g, '\\$&')
     .replaceAll('*', '%')
     .replaceAll('?', '_');
-
-const isGlob = (matcher?: Matcher) => typeof matcher === 'object' && 'glob' in matcher;
 
 const BY_TAGS = `tags @> $2 AND ($3::jsonb = '{}' OR NOT EXISTS (
   SELECT FROM jsonb_each($3) wanted(tag, matcher) WHERE CASE jsonb_typeof(matcher)

@@ -1,5 +1,6 @@
 import { DAY, HOUR, InputError, MINUTE, SECOND, quote } from '#domain';
 import { Refusal } from '../../parsed.js';
+import { isDigit } from '../../text-cursor.js';
 import { DATE_ORDERS, DATE_PATTERN, monthNamed, needsOrder, parseDate } from './dates.js';
 import type { DateOrder } from './dates.js';
 import { parseOffset } from './zone.js';
@@ -37,10 +38,6 @@ export function stampShape(text: string) {
 
 export function isClock(text: string): boolean {
   return CLOCK_ALONE.test(text);
-}
-
-function isDigit(code: number): boolean {
-  return code >= 48 && code <= 57;
 }
 
 function pairAt(text: string, at: number): number {
