@@ -6,7 +6,7 @@ import { SERVICES } from '#domain';
 import type { Stillwell } from '../../test/support/stillwell.js';
 
 /** `BENCH_SCALE=0.1` runs at a tenth of the size. */
-export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
+const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 export const scaled = (size: number) => Math.ceil(size * SCALE);
 
 const TICKS_PER_SECOND = 100;

@@ -5,8 +5,8 @@ import type { Api } from './api.js';
 
 export { launchChromium } from './chromium.js';
 
-export const DESKTOP = { width: 1360, height: 860 };
-export const PHONE = { width: 390, height: 800 };
+const DESKTOP = { width: 1360, height: 860 };
+const PHONE = { width: 390, height: 800 };
 
 /** One person at the dashboard. */
 export class Visitor {

@@ -109,7 +109,7 @@ export const classifyRowSchema = z.object({
 });
 export type ClassifyRow = z.output<typeof classifyRowSchema>;
 
-export const classifySummarySchema = z.object({
+const classifySummarySchema = z.object({
   model: z.string().optional(),
   version: z.int().optional(),
   method: z.string(),

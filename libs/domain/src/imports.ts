@@ -32,7 +32,7 @@ export const readOptionsSchema = z.strictObject({
   strict: switchParam.optional().describe('Refuse the whole file for one bad row or cell'),
 });
 
-export const importTagsParam = tagParam
+const importTagsParam = tagParam
   .refine((tags) => Object.values(tags).every((values) => values.length === 1), 'repeats a name')
   .transform((tags) => Object.fromEntries(Object.entries(tags).map(([k, [v]]) => [k, v])));
 

@@ -3,8 +3,6 @@ import { z } from 'zod';
 import { tagsSchema, textSchema } from './fields.js';
 import { type ImportOptions, readOptionsSchema } from './imports.js';
 
-export * from './copies.js';
-
 /** Import options under a name. */
 export const mappingOptionsSchema = readOptionsSchema.extend({
   tags: z.record(textSchema, textSchema).optional().describe('Added to every series'),

@@ -11,7 +11,7 @@ export const modelNameSchema = z
     'must be up to 100 letters, digits, spaces, dots, dashes and underscores',
   );
 
-export const TRAINED_METHODS = ['ensemble', 'naive-bayes', 'c45'] as const;
+const TRAINED_METHODS = ['ensemble', 'naive-bayes', 'c45'] as const;
 export const trainedMethodSchema = z.enum(TRAINED_METHODS);
 
 const share = z.number().nullable();
@@ -29,7 +29,7 @@ export const classMeasuresSchema = z.object({
   ...measuresSchema.shape,
 });
 
-export const validationSchema = z
+const validationSchema = z
   .object({
     folds: z.int(),
     accuracy: share,
@@ -46,7 +46,7 @@ export const validationSchema = z
   );
 export type Validation = z.output<typeof validationSchema>;
 
-export const modelDraftSchema = z.object({
+const modelDraftSchema = z.object({
   name: z.string(),
   method: trainedMethodSchema,
   select: selectionSchema

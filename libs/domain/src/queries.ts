@@ -5,8 +5,6 @@ import { checkRange, listParam, rangeFields, tagParam, tagsSchema, textSchema } 
 import { type Selection, selectionSchema } from './selection.js';
 import { DAY, DURATION_PATTERN, durationMs } from './time.js';
 
-export * from './summaries.js';
-
 export const QUERY_LIMITS = {
   /** In an answer, or held at once on the way to it. */
   points: 5_000_000,
@@ -39,7 +37,7 @@ const selectParam = z
   .pipe(selectionSchema);
 
 /** How a URL chooses series. */
-export const selectionParamsSchema = z
+const selectionParamsSchema = z
   .strictObject({
     metric: listParam.optional().describe('Repeat it for alternatives'),
     tag: tagParam.optional().describe('name=value. Repeat a name for alternatives'),
@@ -180,7 +178,7 @@ export const chartAnswerSchema = z.object({
 });
 export type ChartAnswer = z.output<typeof chartAnswerSchema>;
 
-export const extentSchema = z.object({
+const extentSchema = z.object({
   count: z.int(),
   first: z.int().nullable().describe('The time of the first reading'),
   last: z.int().nullable(),

@@ -52,7 +52,7 @@ const strategySchema = z.object({
   meanDelayMs: z.number().nullable().describe('From the start of a breach to its message'),
 });
 
-export const backtestSummarySchema = z.object({
+const backtestSummarySchema = z.object({
   series: z.int(),
   readings: z.int(),
   rule: strategySchema.extend({ held: z.int(), sensorFaults: z.int() }),

@@ -25,7 +25,7 @@ export const sourceHealthQuerySchema = z.strictObject({
 });
 export type SourceHealthQuery = z.output<typeof sourceHealthQuerySchema>;
 
-export const sourceHealthSchema = sourceSchema.extend({
+const sourceHealthSchema = sourceSchema.extend({
   health: healthSchema.describe('By its worst open alert, and calm with none'),
   openAlerts: z.int(),
   worst: alertSchema.nullable(),

@@ -1,8 +1,6 @@
 import type { Mapping, MappingOptions } from '#domain';
 import type { Sql } from './sql.js';
 
-export * from './copies.js';
-
 const COLUMNS = 'name, options, updated_at AS "updatedAt"';
 
 export function listMappings(db: Sql): Promise<Mapping[]> {

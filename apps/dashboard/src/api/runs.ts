@@ -1,4 +1,3 @@
-import { skipToken, useQuery } from '@tanstack/react-query';
 import type { Run } from '#domain';
 import { type Body, call, withId } from './client.js';
 
@@ -24,18 +23,3 @@ export async function runToEnd(body: RunBody, signal?: AbortSignal): Promise<Run
 
 export const rowsOf = async <Row>(id: number, signal?: AbortSignal) =>
   (await call('get', '/api/v1/runs/{id}/rows', { ...withId(id), signal })) as Row[];
-
-/** A run with its rows, started anew only when the request changes. */
-export function useRun<Row>(body: RunBody | undefined) {
-  return useQuery({
-    queryKey: ['run', body],
-    queryFn: body
-      ? async ({ signal }) => {
-          const run = await runToEnd(body, signal);
-          return { run, rows: await rowsOf<Row>(run.id, signal) };
-        }
-      : skipToken,
-    staleTime: 'static',
-    gcTime: 30_000,
-  });
-}

@@ -1,5 +1,5 @@
 import type { Selection, SeriesAnswer } from '#domain';
-import type { SeriesName } from '#domain/light';
+import type { SeriesName, Tags } from '#domain/light';
 
 export type ListedSeries = SeriesAnswer['series'][number];
 
@@ -11,11 +11,11 @@ export const seriesParams = (
   params: { query: { select: JSON.stringify(select), ...rest } },
 });
 
+/** Each as `name=value`. */
+export const tagParams = (tags: Tags) => Object.entries(tags).map((pair) => pair.join('='));
+
 /** How the lists of labels and reviews take a series. */
-export const filterOf = ({ metric, tags }: SeriesName) => ({
-  metric,
-  tag: Object.entries(tags).map((pair) => pair.join('=')),
-});
+export const filterOf = ({ metric, tags }: SeriesName) => ({ metric, tag: tagParams(tags) });
 
 /** The narrowest selection with all of them. It can match others, which mix their names. */
 export function selectAll(all: SeriesName[]): Selection {

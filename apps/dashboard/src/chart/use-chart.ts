@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ChartAnswer, Selection } from '#domain';
 import { type SeriesName, type TimeRange, formatSeries, keyOf } from '#domain/light';
-import { api, call } from '../api/client.js';
+import { call } from '../api/client.js';
 import type { Line } from './marks.js';
 
 export type ChartSeries = ChartAnswer['series'][number];
@@ -18,23 +18,16 @@ const paramsOf = ({ select, flags, ...rest }: Request) => ({
   params: { query: { ...rest, select: JSON.stringify(select), flags: flags?.toString() } },
 });
 
-/** Each selected series in at most 1,000 buckets. While zooming, the last answer stays. */
-export const useChart = (
-  request: Request,
-  options: { enabled?: boolean; refetchInterval?: number | false } = {},
-) =>
-  api.useQuery('get', '/api/v1/chart', paramsOf(request), {
-    placeholderData: keepPreviousData,
-    ...options,
-  });
-
 export const selectOne = ({ metric, tags }: SeriesName): Selection => ({
   metric,
   tags,
   exact: true,
 });
 
-/** Exactly these series. The answer is a lookup, which gives no readings for what it lacks. */
+/**
+ * Exactly these series, each in at most 1,000 buckets. The answer is a lookup, which gives no readings
+ * for what it lacks. While zooming, the last answer stays.
+ */
 export function useEachSeries(names: SeriesName[], request: Omit<Request, 'select'>) {
   return useQuery({
     queryKey: ['each series', names.map(keyOf), request],

@@ -3,8 +3,8 @@ import { open, unlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FileHost, FileResult } from '#formats';
+import { Allowance } from '../allowance.js';
 import { apart } from '../apart/apart.js';
-import { Allowance } from '../queries/allowance.js';
 
 const TOO_MUCH = {
   xlsx: 'the workbook is too large to read; save its sheet as CSV',

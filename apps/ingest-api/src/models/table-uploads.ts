@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
 import { FAULT_LIMITS, InputError } from '#domain';
+import { Allowance } from '../allowance.js';
 import { apart } from '../apart/apart.js';
 import { bodyChunks } from '../http/body.js';
-import { Allowance } from '../queries/allowance.js';
 import { type TableJob, type TableResults, doTableJob } from './table-files.js';
 
 const tooMuch = 'The table takes too much memory. Split it, or import it as readings.';

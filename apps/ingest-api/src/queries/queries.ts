@@ -11,7 +11,7 @@ import {
   timeRange,
 } from '#domain';
 import { Database, Pacer, Scanner, findFewSeries, findSeries, rangesOf } from '#storage';
-import { Allowance } from './allowance.js';
+import { Allowance } from '../allowance.js';
 import type { Reserve } from './engine/engine.js';
 
 /** Others wait their turn, which leaves connections for writes. */

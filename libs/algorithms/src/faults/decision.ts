@@ -16,7 +16,7 @@ const FARTHEST = 6;
 /** Settings within this share of the best F1 count as just as good. */
 const TOLERANCE = 0.95;
 
-export function faultScore(normalShare: number, distance: number, weight: number): number {
+function faultScore(normalShare: number, distance: number, weight: number): number {
   return 1 - normalShare + weight * Math.min(Math.max(distance, 0), FARTHEST);
 }
 

@@ -2,7 +2,7 @@
 // the pieces of those subjects that are too long for one shard, and merge them.
 import type { RankRequest } from '#domain';
 import { type Mapped, type Stage, type StepContext, total } from '../analysis.js';
-import { type Span, checkRowCount, shardsFor, shareOut } from '../rank/spans.js';
+import { type Span, checkRankingSize, shardsFor, shareOut } from '../rank/spans.js';
 import { indexSeries } from '../series-index.js';
 import type { Tally } from './method.js';
 import { methodOf } from './methods.js';
@@ -67,7 +67,7 @@ export const countStage: Stage<RankRequest, NumberedRange[][], Part> = {
   },
 
   async reduce(request, parts) {
-    checkRowCount(
+    checkRankingSize(
       request,
       total(parts, (part) => part.positions),
       judgeShards(request, parts),

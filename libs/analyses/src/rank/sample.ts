@@ -14,7 +14,7 @@ import { Scoring, decodeForNow, reachOf, skipsBlocks } from './pieces.js';
 import type { Haul } from './result.js';
 import { type SampledSeries, Sampler } from './sampler.js';
 import { dropHopelessBlocks, shortlist } from './shortlist.js';
-import { SUMMARY_SERIES, type Span, checkRowCount, shardsFor, shareOut } from './spans.js';
+import { SUMMARY_SERIES, type Span, checkRankingSize, shardsFor, shareOut } from './spans.js';
 
 /** Bounds a part's samples to some tens of megabytes. */
 const SAMPLED_ROWS_PER_PART = 200_000;
@@ -149,7 +149,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
       .map((index, i) => ({ series: ranges[i].series, number: firstSeries + i, index }))
       .filter(({ index }) => index.count > 0);
     const readings = total(chosen, ({ index }) => index.count);
-    checkRowCount(request, readings, 1);
+    checkRankingSize(request, readings, 1);
     // With one series here, it is not yet known whether scores are to be scaled.
     const mayScore =
       chosen.length > 1 &&
@@ -203,7 +203,7 @@ export const sampleStage: Stage<RankRequest, SampleInput, SampleOutput> = {
     const work = total(outputs, (output) => output.shortlisted);
     const perShard = READINGS_PER_SHARD[request.top === 'all' ? 'all' : 'top'];
     const shards = request.shards ?? shardsFor(work, perShard, unscored.filter(Boolean).length);
-    checkRowCount(request, readings, shards);
+    checkRankingSize(request, readings, shards);
 
     const parts = outputs.map(({ summary }) => summary);
     const scoring = new Scoring(request);

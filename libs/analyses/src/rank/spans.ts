@@ -52,7 +52,7 @@ export const shardsFor = (readings: number, perShard: number, atLeast = 1) =>
   Math.min(Math.max(Math.ceil(readings / perShard), atLeast), LIMITS.shardsPerStage);
 
 /** Each shard hands its own best rows to the merge, so their sum has a limit. */
-export function checkRowCount({ top }: RankRequest, readings: number, shards: number): void {
+export function checkRankingSize({ top }: RankRequest, readings: number, shards: number): void {
   checkReadings('rank', readings);
   if (top === 'all' && readings > LIMITS.rowsPerRun) {
     throw new InputError(

@@ -16,7 +16,7 @@ function allocate(length: number): RankedRows {
 }
 
 /** Negative when row `i` of `a` ranks first: by falling score, then time, then series. */
-export function compareRows(a: RankedRows, i: number, b: RankedRows, j: number): number {
+function compareRows(a: RankedRows, i: number, b: RankedRows, j: number): number {
   return b.score[j] - a.score[i] || a.t[i] - b.t[j] || a.series[i] - b.series[j];
 }
 

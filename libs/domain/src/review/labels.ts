@@ -13,7 +13,7 @@ import type { SeriesName, Tags } from '../series.js';
 import type { TimeRange } from '../time.js';
 import { latestWins } from './spans.js';
 
-export const MAX_LABELS_PER_REQUEST = 100_000;
+const MAX_LABELS_PER_REQUEST = 100_000;
 export const MAX_LABEL_BYTES = 16 * 1024 * 1024;
 
 export const labelOriginSchema = z
@@ -21,7 +21,7 @@ export const labelOriginSchema = z
   .describe('Posted as a label, or left by overruling the verdict of an alert');
 export type LabelOrigin = z.output<typeof labelOriginSchema>;
 
-export const labelRequestSchema = z
+const labelRequestSchema = z
   .strictObject({
     tags: z.record(textSchema, textSchema).describe('It covers every series that has these'),
     metric: textSchema.optional().describe('Narrows it to one metric'),

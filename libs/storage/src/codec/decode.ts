@@ -17,7 +17,7 @@ import {
   unzigzag,
 } from './format.js';
 
-export const damaged = (how: string) => new Error(`Stored readings are damaged: ${how}`);
+const damaged = (how: string) => new Error(`Stored readings are damaged: ${how}`);
 
 const WRONG_SIZE = "a frame's size does not fit its count";
 const wholeFrame = new Float64Array(FRAME);

@@ -3,6 +3,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { getRouteApi } from '@tanstack/react-router';
 import { api } from '../../api/client.js';
 import { LIVE } from '../../api/queries.js';
+import { tagParams } from '../../api/series.js';
 import { AlertList } from '../../ui/alert-list.js';
 import { formatTags } from '../../ui/format.js';
 import { ButtonLink } from '../../ui/links.js';
@@ -83,7 +84,7 @@ export function AlertsPage() {
     ruleId,
     before,
     ...(verdict === 'silent' ? { isSilent: 'true' } : { verdict, isSilent: verdict && 'false' }),
-    tag: Object.entries(tags).map((pair) => pair.join('=')),
+    tag: tagParams(tags),
     limit: PAGE,
   };
   const list = api.useQuery(

@@ -3,7 +3,7 @@ import type { Run, RunRequest, Selection } from '#domain';
 import { describeFilter } from '#domain/light';
 import { capitalised } from '../../ui/format.js';
 
-export const KINDS: Record<RunRequest['kind'], string> = {
+const KINDS: Record<RunRequest['kind'], string> = {
   rank: 'Rank outliers',
   score: 'Score every reading',
   classify: 'Classify faults',

@@ -3,19 +3,18 @@ import type { BacktestRow, BacktestSummary, RuleRequest, Selection, SeriesAnswer
 import type { TimeRange } from '#domain/light';
 import { api, call, withId } from '../../api/client.js';
 import { rowsOf, runToEnd } from '../../api/runs.js';
+import { seriesParams } from '../../api/series.js';
 
 /** About as many as can be replayed between two edits. */
 const READINGS_BY_DEFAULT = 1_000_000;
 
 /** The first of the selected series. Fixed, so that new readings do not start the backtest again. */
 export function useSelected(select: Selection, enabled: boolean) {
-  const query = { select: JSON.stringify(select), limit: 200 };
-  return api.useQuery(
-    'get',
-    '/api/v1/series',
-    { params: { query } },
-    { enabled, staleTime: 'static', gcTime: 0 },
-  );
+  return api.useQuery('get', '/api/v1/series', seriesParams(select, { limit: 200 }), {
+    enabled,
+    staleTime: 'static',
+    gcTime: 0,
+  });
 }
 
 /** From the first reading of these series to their last. */
