@@ -10,6 +10,9 @@ const entrySchema = z.object({
 });
 export type TimelineEntry = z.output<typeof entrySchema>;
 
+/** An entry as it is read. `gotThrough` holds for an attempt that succeeded. */
+export type StoredTimelineEntry = TimelineEntry & { gotThrough: boolean };
+
 export const timelineSchema = z.object({
   entries: z.array(entrySchema).describe('Oldest first'),
   subscriptions: z.array(

@@ -2,14 +2,12 @@ import type {
   PlacedAlert,
   Recipient,
   ResidentOffer,
+  StoredTimelineEntry,
   Subscription,
   Timeline,
-  TimelineEntry,
 } from '#domain';
 import { type Interest, whyNot } from './matching.js';
 import { formatTime } from './wording.js';
-
-const GOT_THROUGH = /^attempt \d+ got through$/;
 
 function whyUntouched(
   subscription: Interest & Pick<Subscription, 'createdAt'>,
@@ -40,13 +38,13 @@ export function explain(
     recipient,
     entries,
     offer,
-  }: { recipient: Recipient | undefined; entries: TimelineEntry[]; offer: ResidentOffer },
+  }: { recipient: Recipient | undefined; entries: StoredTimelineEntry[]; offer: ResidentOffer },
 ): Omit<Timeline['subscriptions'][number], 'name'> {
   const { id } = subscription;
   const message = entries.find(({ kind }) => kind === 'message');
   const attempts = entries.filter(({ kind }) => kind === 'attempt');
   if (message) {
-    const told = subscription.isStream || attempts.some(({ text }) => GOT_THROUGH.test(text));
+    const told = subscription.isStream || attempts.some(({ gotThrough }) => gotThrough);
     return {
       id,
       told,

@@ -48,5 +48,5 @@ export async function timelineFor(
     });
     return { ...outcome, name: name ?? `${channel.type} ${id}` };
   });
-  return { entries, subscriptions };
+  return { entries: entries.map(({ gotThrough: _, ...entry }) => entry), subscriptions };
 }

@@ -1,4 +1,4 @@
-import type { TimelineEntry } from '#domain';
+import type { StoredTimelineEntry, TimelineEntry } from '#domain';
 import { type Sql, rowSet } from '../sql.js';
 
 export interface Note extends Pick<TimelineEntry, 'kind' | 'text'> {
@@ -29,16 +29,19 @@ export function readTimeline(
   db: Sql,
   alertId: number,
   subscriptionIds: number[],
-): Promise<TimelineEntry[]> {
+): Promise<StoredTimelineEntry[]> {
   return db.query(
     `WITH own AS (
        SELECT * FROM timeline WHERE alert_id = $1 AND (subscription_id IS NULL OR subscription_id = ANY($2))
      )
-     SELECT at, kind, subscription_id AS "subscriptionId", delivery_id AS "deliveryId", text FROM (
-       SELECT id, 0 AS attempt, at, kind, subscription_id, delivery_id, text FROM own
+     SELECT at, kind, subscription_id AS "subscriptionId", delivery_id AS "deliveryId", text,
+       got_through AS "gotThrough"
+     FROM (
+       SELECT id, 0 AS attempt, at, kind, subscription_id, delivery_id, text, false AS got_through
+       FROM own
        UNION ALL
        SELECT id, attempt, t.at, 'attempt', subscription_id, delivery_id,
-         'attempt ' || attempt || coalesce(' failed: ' || error, ' got through')
+         'attempt ' || attempt || coalesce(' failed: ' || error, ' got through'), error IS NULL
        FROM own JOIN attempts t USING (delivery_id) WHERE kind = 'message'
      ) entries ORDER BY at, id, attempt`,
     [alertId, subscriptionIds],
