@@ -180,7 +180,7 @@ describe("an SRE's day", () => {
     await field('Search sources').fill('WEB-27');
     await sre.see(/^1 source$/);
     await page.reload();
-    await sre.click('cpu: Above 90, reached 97', 'link');
+    await sre.click('cpu: Above 90, reached 97 or beyond', 'link');
     await sre.click('Acknowledge');
     await submit('Acknowledge');
     await sre.see(/Acknowledged by sam/);

@@ -13,9 +13,12 @@ export function describeBreach({
   class: fault,
   approaching,
   check,
+  endedAt,
 }: Alert): string {
-  const hasValue = condition !== 'silent' && !fault && !approaching && !check;
-  return capitalised(hasValue ? `${condition}, reached ${formatValue(value)}` : condition);
+  if (condition === 'silent' || fault || approaching || check) return capitalised(condition);
+  // The value is stored only when the alert changes, so an open one may since have passed it.
+  const further = endedAt === null ? ' or beyond' : '';
+  return capitalised(`${condition}, reached ${formatValue(value)}${further}`);
 }
 
 function AlertRow({ alert }: { alert: Alert }) {
