@@ -1,19 +1,16 @@
 // The write protocols and imports, as agents and scripts meet them.
 import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { request } from 'node:http';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { compressSync } from 'snappy';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { CONNECTOR_LIMITS, LIMITS } from '#domain';
 import { freePort } from '../apps/cli/src/up/ports.js';
 import { Api, until } from './support/api.js';
-import { startPeer } from './support/brokers.js';
 import { findPeer } from './support/peers.js';
+import { startPrometheus } from './support/prometheus.js';
 import { encodeWriteRequest, timeSeries } from './support/remote-write.js';
 import { startStillwell } from './support/stillwell.js';
 
@@ -170,29 +167,7 @@ describe('remote write', () => {
   });
 
   it.skipIf(!findPeer('prometheus'))('takes all that Prometheus sends of itself', async () => {
-    const dir = await mkdtemp(join(tmpdir(), 'prometheus-'));
-    const address = `127.0.0.1:${await freePort()}`;
-    const config = {
-      global: { scrape_interval: '500ms' },
-      scrape_configs: [{ job_name: 'self', static_configs: [{ targets: [address] }] }],
-      remote_write: [
-        {
-          url: `${api.server.url}/api/v1/write`,
-          authorization: { credentials: api.server.token },
-          queue_config: { batch_send_deadline: '100ms' },
-          metadata_config: { send_interval: '500ms' },
-        },
-      ],
-    };
-    await writeFile(join(dir, 'config.yml'), JSON.stringify(config));
-    const args = [
-      `--config.file=${dir}/config.yml`,
-      `--storage.tsdb.path=${dir}`,
-      `--web.listen-address=${address}`,
-    ];
-    const prometheus = await startPeer('prometheus', args, /Server is ready/);
-    onTestFinished(() => prometheus.stop().then(() => rm(dir, { recursive: true })));
-
+    const address = await startPrometheus(api, { metadata_config: { send_interval: '500ms' } });
     const latest = async (name: string) =>
       (await api.readings(`prometheus_remote_storage_${name}_total`))?.v.at(-1);
     await until(

@@ -2,7 +2,8 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Api, until } from '../support/api.js';
-import { Visitor, launchChromium } from '../support/browser.js';
+import { Visitor } from '../support/browser.js';
+import { launchChromium } from '../support/chromium.js';
 import { startReceiver } from '../support/receivers.js';
 import { startStillwell } from '../support/stillwell.js';
 

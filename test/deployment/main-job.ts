@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { Visitor, launchChromium } from '../support/browser.js';
+import { Visitor } from '../support/browser.js';
+import { launchChromium } from '../support/chromium.js';
 
 /** What a new user does first: runs the demo, ranks its readings, and opens the sign-in link. */
 export async function expectMainJob(

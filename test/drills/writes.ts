@@ -1,14 +1,11 @@
 // Failures on the way in.
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { compressSync } from 'snappy';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { LIMITS } from '#domain';
-import { freePort } from '../../apps/cli/src/up/ports.js';
-import { type Api, until } from '../support/api.js';
-import { startPeer } from '../support/brokers.js';
+import { until } from '../support/api.js';
+import { startPrometheus } from '../support/prometheus.js';
 import type { Drill } from './drill.js';
 import { holding } from './locks.js';
 import type { System } from './system.js';
@@ -25,37 +22,15 @@ export async function killIngestMidBatch({ api, ingestApi }: System, { ledger }:
   expect(ledger.answers.get(0)).toBeGreaterThan(0);
 }
 
-/** A Prometheus that scrapes itself and sends us everything. Gives the times that it has for `up`. */
-async function startPrometheus({ server }: Api): Promise<() => Promise<number[]>> {
-  const dir = await mkdtemp(join(tmpdir(), 'prometheus-'));
-  const address = `127.0.0.1:${await freePort()}`;
-  const config = {
-    global: { scrape_interval: '500ms' },
-    scrape_configs: [{ job_name: 'self', static_configs: [{ targets: [address] }] }],
-    remote_write: [
-      {
-        url: `${server.url}/api/v1/write`,
-        authorization: { credentials: server.token },
-        queue_config: { batch_send_deadline: '100ms' },
-      },
-    ],
-  };
-  await writeFile(join(dir, 'config.yml'), JSON.stringify(config));
-  const args = [
-    `--config.file=${dir}/config.yml`,
-    `--storage.tsdb.path=${dir}`,
-    `--web.listen-address=${address}`,
-  ];
-  const prometheus = await startPeer('prometheus', args, /Server is ready/);
-  onTestFinished(() => prometheus.stop().then(() => rm(dir, { recursive: true })));
-  return async () => {
-    const { data } = await (await fetch(`http://${address}/api/v1/query?query=up[1h]`)).json();
-    return data.result[0].values.map(([seconds]) => Math.round(seconds * 1000));
-  };
+/** The times that a Prometheus has for `up`. */
+async function scrapesOf(address: string): Promise<number[]> {
+  const { data } = await (await fetch(`http://${address}/api/v1/query?query=up[1h]`)).json();
+  return data.result[0].values.map(([seconds]) => Math.round(seconds * 1000));
 }
 
 export async function restartPostgres({ api, postgres }: System, drill: Drill) {
-  const scrapes = await startPrometheus(api);
+  const prometheus = await startPrometheus(api);
+  const scrapes = () => scrapesOf(prometheus);
   const [first] = (await until("Prometheus's first write", () => api.readings('up'))).t;
   const before = (await scrapes()).length;
 

@@ -3,8 +3,6 @@ import axe from 'axe-core';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import type { Api } from './api.js';
 
-export { launchChromium } from './chromium.js';
-
 const DESKTOP = { width: 1360, height: 860 };
 const PHONE = { width: 390, height: 800 };
 
