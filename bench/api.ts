@@ -19,24 +19,23 @@ export async function send(
 export class Api {
   constructor(readonly server: Stillwell) {}
 
+  get headers() {
+    return { authorization: `Bearer ${this.server.token}` };
+  }
+
   async call<Answer>(path: string, body?: string | Buffer, method?: string): Promise<Answer> {
-    const text = await send(
-      this.server.url + path,
-      body,
-      {
-        authorization: `Bearer ${this.server.token}`,
-      },
-      method,
-    );
+    const text = await send(this.server.url + path, body, this.headers, method);
     return (text ? JSON.parse(text) : undefined) as Answer;
+  }
+
+  /** `path` is under `/api/v1`. */
+  post<Answer>(path: string, body: object): Promise<Answer> {
+    return this.call(`/api/v1/${path}`, JSON.stringify(body));
   }
 
   /** From the request to the last row. */
   async run<Row, Summary = unknown>(body: object): Promise<{ rows: Row[]; summary: Summary }> {
-    const { id, state, error, summary } = await this.call<Run>(
-      '/api/v1/runs?wait=4m',
-      JSON.stringify(body),
-    );
+    const { id, state, error, summary } = await this.post<Run>('runs?wait=4m', body);
     if (state !== 'done') throw new Error(`Run ${id} is ${state}: ${error}`);
     return { rows: await this.call<Row[]>(`/api/v1/runs/${id}/rows`), summary: summary as Summary };
   }

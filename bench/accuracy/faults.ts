@@ -5,6 +5,7 @@ import Papa from 'papaparse';
 import { NORMAL } from '#algorithms';
 import type { ClassifyRow } from '#domain';
 import type { Api } from '../api.js';
+import { mean } from './mean.js';
 import { parseTable, readText } from './table.js';
 
 interface FaultSet {
@@ -53,7 +54,7 @@ async function load(api: Api, { stepMs, grades }: FaultSet, path: string, device
     if (last?.label === label) last.to = t + 1;
     else labels.push({ tags: { device }, from: t, to: t + 1, label });
   }
-  if (labels.length > 0) await api.call('/api/v1/labels', JSON.stringify(labels));
+  if (labels.length > 0) await api.post('labels', labels);
   return rows.filter(({ split }) => split === 'test');
 }
 
@@ -84,8 +85,6 @@ function measure(outcomes: Outcome[], isPositive: (label: string) => boolean) {
   const positives = outcomes.filter(({ actual }) => isPositive(actual)).length;
   return { f1: (2 * hits) / (alarms.length + positives), falseAlarms: 1 - hits / alarms.length };
 }
-
-const mean = (values: number[]) => values.reduce((a, b) => a + b) / values.length;
 
 function macroF1(outcomes: Outcome[]): number {
   const classes = [...new Set(outcomes.map(({ actual }) => actual))];

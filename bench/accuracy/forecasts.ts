@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ForecastRow, HOUR } from '#domain';
 import type { Api } from '../api.js';
+import { mean } from './mean.js';
 import { parseTable, readText } from './table.js';
 
 const SEASON = 24;
@@ -14,8 +15,6 @@ interface Score {
   naiveMase: number;
   covered: number;
 }
-
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 function scoreOf(fitted: number[], truth: number[], rows: ForecastRow[]): Score {
   const scale = mean(fitted.slice(SEASON).map((value, i) => Math.abs(value - fitted[i])));

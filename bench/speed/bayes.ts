@@ -15,6 +15,7 @@ import {
   settled,
   spread,
   timed,
+  withCommas,
 } from './measure.js';
 import { runPython } from './python.js';
 
@@ -71,7 +72,7 @@ async function load(api: Api, folder: string): Promise<void> {
     }
   }
   duck.closeSync();
-  await api.call('/api/v1/labels', JSON.stringify(labels()));
+  await api.post('labels', labels());
   await api.packed();
   await settled(api.server.pid('supervisor'));
 }
@@ -84,7 +85,7 @@ interface SparkRound {
 
 export async function bayes(api: Api): Promise<void> {
   const rows = HOSTS * ROWS_PER_HOST;
-  console.log(`Naive Bayes on ${rows.toLocaleString('en-US')} rows of 3 metrics`);
+  console.log(`Naive Bayes on ${withCommas(rows)} rows of 3 metrics`);
   const folder = join(api.server.data, 'rows');
   const [loadMs] = await timed(() => load(api, folder));
   report('Making and importing the rows', `${(loadMs / SECOND).toFixed(0)} s`);

@@ -33,14 +33,13 @@ export async function fanout(api: Api): Promise<void> {
   });
   await once(receiver.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
   const origin = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}`;
-  const post = (path: string, body: object) => api.call(`/api/v1/${path}`, JSON.stringify(body));
 
   let made = 0;
   async function subscribe(count: number, matchOf: (i: number) => object): Promise<void> {
     const end = made + count;
     const worker = async () => {
       while (made < end)
-        await post('subscriptions', {
+        await api.post('subscriptions', {
           match: matchOf(made),
           channel: { type: 'webhook', url: `${origin}/${made++}` },
         });
@@ -65,7 +64,7 @@ export async function fanout(api: Api): Promise<void> {
   }
 
   console.log('One alert, from the write to the last webhook');
-  await post('rules', {
+  await api.post('rules', {
     name: 'turbid',
     select: { metric: 'turbidity' },
     when: { above: 25 },

@@ -53,7 +53,7 @@ async function loadPump(api: Api): Promise<number[][]> {
     labels.push({ tags: { device: 'pump' }, from: timeOf(start), to: timeOf(end), label });
     start = end;
   }
-  await api.call('/api/v1/labels', JSON.stringify(labels));
+  await api.post('labels', labels);
   return rows;
 }
 

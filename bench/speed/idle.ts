@@ -63,7 +63,7 @@ async function measureRest(server: Stillwell, state: string): Promise<string[]> 
 /** A year of a river network, watched by a rule and ranked once. */
 async function work(api: Api): Promise<void> {
   const select = { metric: 'turbidity' };
-  await api.call('/api/v1/rules', JSON.stringify({ name: 'Turbid', select, when: { above: 25 } }));
+  await api.post('rules', { name: 'Turbid', select, when: { above: 25 } });
   const [count, cadenceMs] = [scaled(35_040), 15 * 60 * SECOND];
   const start = Date.now() - count * cadenceMs;
   for (let station = 0; station < STATIONS; station++) {

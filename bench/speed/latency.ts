@@ -15,6 +15,7 @@ import {
   printComparisons,
   report,
   scaled,
+  withCommas,
 } from './measure.js';
 import { startPrometheus } from './prometheus.js';
 import { digested } from './race.js';
@@ -86,26 +87,29 @@ async function drive(prefix: string, url: string, headers: object, heard: Map<st
 }
 
 export async function latency(api: Api): Promise<void> {
-  const work = `Write to webhook, ${SERIES.toLocaleString('en-US')} series read twice a second`;
+  const work = `Write to webhook, ${withCommas(SERIES)} series read twice a second`;
   console.log(`${work}: ${BREACHES} breaches for each side in turn`);
   const receiver = await startReceiver();
   const metrics = Array.from({ length: METRICS }, (_, m) => `load${m}`);
-  const post = (path: string, body: object) => api.call(`/api/v1/${path}`, JSON.stringify(body));
   try {
     const rules = metrics.map((metric) => ({ alert: metric, expr: `${metric} > ${LIMIT}` }));
     const peer = await startPrometheus(rules, receiver.url);
     const theirs = await drive('load', peer.url, {}, receiver.heard).finally(peer.stop);
 
     for (const metric of metrics)
-      await post('rules', { name: metric, select: { metric }, when: { above: LIMIT }, for: '0s' });
-    await post('subscriptions', {
+      await api.post('rules', {
+        name: metric,
+        select: { metric },
+        when: { above: LIMIT },
+        for: '0s',
+      });
+    await api.post('subscriptions', {
       match: {},
       channel: { type: 'webhook', url: receiver.url },
       groupWait: '0s',
     });
     const meter = cpuMeter(api.server);
-    const signed = { authorization: `Bearer ${api.server.token}` };
-    const ours = await drive('load', api.server.url, signed, receiver.heard);
+    const ours = await drive('load', api.server.url, api.headers, receiver.heard);
     await digested(api);
     report('CPU-seconds', meter().shares);
 

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { SECOND, SERVICES } from '#domain';
 import { BIN, cleanEnvironment } from '../../test/support/stillwell.js';
 import type { Api } from '../api.js';
-import { cpuSeconds, peakMb, peakMemory, printTable, timed } from './measure.js';
+import { cpuSeconds, peakMb, peakMemory, printTable, timed, withCommas } from './measure.js';
 
 export interface Load {
   work: string;
@@ -34,7 +34,7 @@ export async function measureLoad(api: Api, { work, readings, args, env }: Load)
   const seconds = [ms / SECOND, (ms + packingMs) / SECOND, cpuSeconds(process.pid) - cpuBefore];
   const rates = seconds.map((taken) => (readings / taken / 1e6).toFixed(2));
   const peaks = [cliMb, ...SERVICES.map((name) => peakMb(api.server.pid(name)))].map(Math.round);
-  return { answer, row: [work, readings.toLocaleString('en-US'), ...rates, ...peaks] };
+  return { answer, row: [work, withCommas(readings), ...rates, ...peaks] };
 }
 
 export function printLoads(rows: (string | number)[][]): void {

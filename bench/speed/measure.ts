@@ -85,6 +85,8 @@ export async function timed<T>(work: () => Promise<T>): Promise<[ms: number, res
   return [performance.now() - start, result];
 }
 
+export const withCommas = (n: number) => n.toLocaleString('en-US');
+
 /** The median, then the least and the greatest. */
 export function spread(values: number[], unit: string): string {
   const [middle, low, high] = [median(values), Math.min(...values), Math.max(...values)].map((n) =>

@@ -97,7 +97,7 @@ export function pathsFor(api: Api, fleet: Fleet): Path[] {
 
   /** Reads an answer to its end without keeping it, which would cost more than serving it. */
   async function drain(path: string, body?: string, accept = '*/*'): Promise<void> {
-    const headers = { authorization: `Bearer ${api.server.token}`, accept };
+    const headers = { ...api.headers, accept };
     const method = body ? 'POST' : 'GET';
     const answer = await request(`${api.server.url}/api/v1/${path}`, { method, body, headers });
     if (answer.statusCode !== 200) throw new Error(`${path}: ${await answer.body.text()}`);
@@ -117,7 +117,7 @@ export function pathsFor(api: Api, fleet: Fleet): Path[] {
 
   return [
     ['Import CSV', () => api.call(`/api/v1/imports?${tag}&tagColumns=station`, csv)],
-    ['Label', () => api.call('/api/v1/labels', JSON.stringify(labelsOf(fleet)))],
+    ['Label', () => api.post('labels', labelsOf(fleet))],
     ['Read by REST', () => drain(`readings?${tag}`)],
     [
       'Average in SQL',

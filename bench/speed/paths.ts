@@ -1,7 +1,7 @@
 // Every other path that users call, at three sizes and in two shapes, to show up what grows too fast.
 import { SERVICES } from '#domain';
 import type { Api } from '../api.js';
-import { cpuMeter, peakMb, peakMemory, printTable, scaled, timed } from './measure.js';
+import { cpuMeter, peakMb, peakMemory, printTable, scaled, timed, withCommas } from './measure.js';
 import { type Fleet, METRICS, pathsFor } from './path-list.js';
 
 const SIZES = [4000, 40_000, 400_000].map(scaled);
@@ -46,13 +46,7 @@ export async function paths(api: Api): Promise<void> {
       `Readings in ${shape}, once each, with automatic runs off. Growth is in CPU, over the last step of 10x. Peak memory is in MB.`,
     );
     printTable(
-      [
-        'Path',
-        ...SIZES.map((size) => `${size.toLocaleString('en-US')}: s`),
-        'CPU s',
-        'Growth',
-        ...SERVICES,
-      ],
+      ['Path', ...SIZES.map((size) => `${withCommas(size)}: s`), 'CPU s', 'Growth', ...SERVICES],
       Array.from(costs, ([name, sizes]) => {
         const [usual, large] = sizes.slice(-2);
         const growth = usual.cpu > 0 ? `${(large.cpu / usual.cpu).toFixed(1)}x` : '';

@@ -11,7 +11,7 @@ import { startKafka, startMosquitto } from '../../test/support/brokers.js';
 import { startStillwell } from '../../test/support/stillwell.js';
 import { Api } from '../api.js';
 import { Fleet, type Point, toRemoteWrite } from './fleet.js';
-import { cpuMeter, report, scaled, timed } from './measure.js';
+import { cpuMeter, report, scaled, timed, withCommas } from './measure.js';
 
 const SERIES = 1000;
 const fleet = new Fleet('load', SERIES, 4e6);
@@ -30,8 +30,7 @@ async function measure(api: Api, label: string, readings: number, work: () => Pr
   const meter = cpuMeter(api.server);
   const [ms] = await timed(work);
   await api.packed();
-  const rate = (seconds: number) =>
-    Number((readings / seconds).toPrecision(3)).toLocaleString('en-US');
+  const rate = (seconds: number) => withCommas(Number((readings / seconds).toPrecision(3)));
   report(label, `${rate(meter().total)} a CPU-second, ${rate(ms / 1000)} a second`);
 }
 
@@ -44,7 +43,7 @@ async function telnet(api: Api, telnetPort: number): Promise<void> {
 
 /** Adds a connector, and gives a function that waits until it has stored a number of messages. */
 async function addConnector(api: Api, settings: object) {
-  const { id } = await api.call<Connector>('/api/v1/connectors', JSON.stringify(settings));
+  const { id } = await api.post<Connector>('connectors', settings);
   const reach = async (count: number) => {
     for (;;) {
       const { status } = await api.call<Connector>(`/api/v1/connectors/${id}`);

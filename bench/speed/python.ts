@@ -14,7 +14,8 @@ export async function runPython<Answer>(
     console.log(`${module} is skipped, as ${PYTHON} cannot import it`);
     return undefined;
   }
-  const line = [`bench/speed/${script}`, ...args.map(String)];
+  // With -B, Python leaves no cache in the checkout.
+  const line = ['-B', `bench/speed/${script}`, ...args.map(String)];
   const env = { ...process.env, SPARK_LOCAL_IP: '127.0.0.1' };
   return JSON.parse((await promisify(execFile)(PYTHON, line, { env })).stdout) as Answer;
 }

@@ -6,7 +6,14 @@ import { join } from 'node:path';
 import { MINUTE, type RankRow, SECOND } from '#domain';
 import type { Api } from '../api.js';
 import { Duck, type Form, type Row } from './duckdb.js';
-import { type Comparison, peakMemory, printComparisons, scaled, timed } from './measure.js';
+import {
+  type Comparison,
+  peakMemory,
+  printComparisons,
+  scaled,
+  timed,
+  withCommas,
+} from './measure.js';
 import { runPython } from './python.js';
 import { store } from './store.js';
 import { compareWorkers } from './workers.js';
@@ -41,7 +48,7 @@ async function race(
     deepStrictEqual(rows, expected);
     theirs.push(theirMs);
   }
-  const work = `Top 100 of ${duck.count.toLocaleString('en-US')}, ${label}`;
+  const work = `Top 100 of ${withCommas(duck.count)}, ${label}`;
   return { work, unit: 'ms', better: 'lower', ours, peer: Duck.peer, theirs };
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Database } from '#storage';
 import { type Api, send } from '../api.js';
-import { peakMemory, printComparisons, printTable, scaled } from './measure.js';
+import { peakMemory, printComparisons, printTable, scaled, withCommas } from './measure.js';
 import { type VictoriaMetrics, startVictoriaMetrics } from './victoria-metrics.js';
 
 /** What else holds readings is emptied once they are packed. */
@@ -113,7 +113,7 @@ export async function size(api: Api): Promise<void> {
       const added = await addCopy(api, peer, all, copies);
       if (copies > 1 && copies < COPIES) continue;
       const count = copies * readings;
-      const work = `Logan River${copies > 1 ? ` ${copies} times over` : ''}, ${count.toLocaleString('en-US')} readings`;
+      const work = `Logan River${copies > 1 ? ` ${copies} times over` : ''}, ${withCommas(count)} readings`;
       weights.push({ work, count, ...(await weigh(api, peer, added)) });
     }
   } finally {

@@ -6,7 +6,7 @@ import { MINUTE, SECOND, SERVICES, type Status } from '#domain';
 import type { Api } from '../api.js';
 import { Fleet, toLines } from './fleet.js';
 import { watchFleet } from './ingest.js';
-import { memoryMb, peakMemory, scaled, timed } from './measure.js';
+import { memoryMb, peakMemory, scaled, timed, withCommas } from './measure.js';
 import { pour } from './pour.js';
 import { digested, waitFor } from './race.js';
 
@@ -31,7 +31,7 @@ const TABLES = `
     pg_stat_get_dead_tuples(oid) + pg_stat_get_dead_tuples(reltoastrelid) AS dead) s
   WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace`;
 
-const whole = (n: number | string) => Math.round(Number(n)).toLocaleString('en-US');
+const whole = (n: number | string) => withCommas(Math.round(Number(n)));
 const printRow = (cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 
 async function sample(api: Api, db: pg.Client, stored: number): Promise<Record<string, string>> {
@@ -57,7 +57,7 @@ export async function soak(api: Api): Promise<void> {
   const fleet = new Fleet('load', SERIES, (MINUTES + 1) * MOST_A_MINUTE);
   let stored = 0;
   const write = (bodies: Parameters<typeof pour>[1]) =>
-    pour(`${api.server.url}/write`, bodies, { authorization: `Bearer ${api.server.token}` });
+    pour(`${api.server.url}/write`, bodies, api.headers);
 
   async function burst(readings: number): Promise<number> {
     const bodies = fleet.bodies(readings, EACH, toLines);

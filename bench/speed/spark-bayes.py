@@ -5,19 +5,11 @@ import time
 
 from pyspark.ml.classification import NaiveBayes
 from pyspark.ml.feature import VectorAssembler
-from pyspark.sql import SparkSession
+
+from local_spark import builder
 
 folder, first_file = sys.argv[1:]
-spark = (
-    SparkSession.builder.master("local[*]")
-    .config("spark.driver.host", "127.0.0.1")
-    .config("spark.driver.bindAddress", "127.0.0.1")
-    .config("spark.driver.memory", "4g")
-    .config("spark.ui.enabled", "false")
-    .config("spark.ui.showConsoleProgress", "false")
-    .config("spark.sql.shuffle.partitions", "2")
-    .getOrCreate()
-)
+spark = builder.config("spark.sql.shuffle.partitions", "2").getOrCreate()
 assembler = VectorAssembler(inputCols=["cpu", "memory", "network"], outputCol="features")
 
 

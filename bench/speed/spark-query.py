@@ -3,18 +3,10 @@ import json
 import sys
 import time
 
-from pyspark.sql import SparkSession
+from local_spark import builder
 
 path, *queries = sys.argv[1:]
-spark = (
-    SparkSession.builder.master("local[*]")
-    .config("spark.driver.host", "127.0.0.1")
-    .config("spark.driver.bindAddress", "127.0.0.1")
-    .config("spark.driver.memory", "4g")
-    .config("spark.ui.enabled", "false")
-    .config("spark.ui.showConsoleProgress", "false")
-    .getOrCreate()
-)
+spark = builder.getOrCreate()
 spark.read.parquet(path).createTempView("readings")
 
 

@@ -5,7 +5,7 @@ import type { Alert, Status } from '#domain';
 import type { Api } from '../api.js';
 import { Fleet, METRICS, type Point, toLines } from './fleet.js';
 import { watchFleet } from './ingest.js';
-import { cpuSeconds, peakMb, printTable, scaled, timed } from './measure.js';
+import { cpuSeconds, peakMb, printTable, scaled, timed, withCommas } from './measure.js';
 import { pour } from './pour.js';
 
 const SERIES = scaled(100_000);
@@ -24,9 +24,7 @@ async function countAlerts(api: Api): Promise<number> {
 }
 
 export async function storm(api: Api): Promise<void> {
-  console.log(
-    `The alerts service, with ${SERIES.toLocaleString('en-US')} watched series; once each`,
-  );
+  console.log(`The alerts service, with ${withCommas(SERIES)} watched series; once each`);
   const { server } = api;
   const fleet = new Fleet('load', SERIES, (SWEEPS + 4) * SERIES);
   const rows: string[][] = [];
@@ -38,7 +36,7 @@ export async function storm(api: Api): Promise<void> {
     const before = { pid: server.pid('alerts'), cpu: cpuSeconds(server.pid('alerts')) };
     const [ms] = await timed(async () => {
       await prepare();
-      await pour(`${server.url}/write`, bodies, { authorization: `Bearer ${server.token}` });
+      await pour(`${server.url}/write`, bodies, api.headers);
       while ((await api.call<Status>('/api/v1/status')).unevaluatedReadings > 0) await sleep(100);
     });
     const pid = server.pid('alerts');
@@ -56,11 +54,7 @@ export async function storm(api: Api): Promise<void> {
   });
   const breaching = (points: Point[]) =>
     toLines(points.map((point) => (point.metric === 'load0' ? { ...point, value: 200 } : point)));
-  await phase(
-    `A reading of each, of which ${(SERIES / METRICS).toLocaleString('en-US')} breach`,
-    1,
-    breaching,
-  );
+  await phase(`A reading of each, of which ${withCommas(SERIES / METRICS)} breach`, 1, breaching);
   await phase('The next, as they go on breaching', 1, breaching);
   strictEqual(await countAlerts(api), SERIES / METRICS);
   printTable(['Work', 'Seconds', 'Its CPU-seconds', 'Its peak MB so far'], rows);
