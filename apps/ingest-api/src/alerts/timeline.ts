@@ -48,5 +48,5 @@ export async function timelineFor(
     });
     return { ...outcome, name: name ?? `${channel.type} ${id}` };
   });
-  return { entries: entries.map(({ gotThrough: _, ...entry }) => entry), subscriptions };
+  return { entries: entries.map(({ gotThrough: _gotThrough, ...entry }) => entry), subscriptions };
 }
