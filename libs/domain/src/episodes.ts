@@ -25,7 +25,7 @@ export const episodeSchema = z.object({
     .describe('True for an event that evidence confirmed, rather than its lasting'),
   late: z.boolean().describe('The episode was already over when its readings arrived'),
   reasons: z.array(z.string()),
-  value: z.number().describe('The most extreme reading so far'),
+  value: z.number().describe('The most extreme reading, up to its latest change of state'),
   class: z.string().optional().describe('For a fault rule, the kind of fault'),
   repair: z.string().optional().describe('What the rule says to try for that class'),
   metrics: z.array(z.string()).optional().describe('Those behind the fault, strongest first'),

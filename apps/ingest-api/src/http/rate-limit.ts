@@ -4,16 +4,12 @@ import ipaddr from 'ipaddr.js';
 import { SECOND, formatDuration } from '#domain';
 import { type Sql, countUse } from '#storage';
 
-export type Allowance = [key: string, most: number, periodMs: number];
+export type Quota = [key: string, most: number, periodMs: number];
 
-/** Counts the request against each allowance in turn, and answers 429 at the first that is spent. */
-export async function limitRate(
-  db: Sql,
-  reply: FastifyReply,
-  allowances: Allowance[],
-): Promise<void> {
-  for (const allowance of allowances) {
-    const waitMs = await countUse(db, ...allowance);
+/** Counts the request against each quota in turn, and answers 429 at the first that is spent. */
+export async function limitRate(db: Sql, reply: FastifyReply, quotas: Quota[]): Promise<void> {
+  for (const quota of quotas) {
+    const waitMs = await countUse(db, ...quota);
     if (waitMs === 0) continue;
     void reply.header('retry-after', Math.ceil(waitMs / SECOND));
     throw new HttpException(`Too many tries. Try again in ${formatDuration(waitMs)}.`, 429);

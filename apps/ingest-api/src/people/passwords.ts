@@ -3,7 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { HOUR, MINUTE } from '#domain';
 import { isPassword } from '#platform';
 import { type AccountEntity, Database, refundUse } from '#storage';
-import { type Allowance, limitRate, networkOf } from '../http/rate-limit.js';
+import { type Quota, limitRate, networkOf } from '../http/rate-limit.js';
 import { Accounts, loginOf } from './accounts.js';
 
 @Injectable()
@@ -16,15 +16,15 @@ export class Passwords {
   /** Only wrong guesses count, and one guesser cannot by itself lock the owner out. */
   async verify(name: string, password: string, reply: FastifyReply): Promise<AccountEntity | null> {
     const [login, network] = [loginOf(name), networkOf(reply.request)];
-    const allowances: Allowance[] = [
+    const quotas: Quota[] = [
       [`sign-in from ${network} as ${login}`, 10, 15 * MINUTE],
       [`sign-in from ${network}`, 100, 15 * MINUTE],
       [`sign-in as ${login}`, 200, HOUR],
     ];
-    await limitRate(this.db, reply, allowances);
+    await limitRate(this.db, reply, quotas);
     const account = await this.accounts.all.findOneBy({ login });
     if (!(await isPassword(password, account?.passwordHash))) return null;
-    for (const [key] of allowances) await refundUse(this.db, key);
+    for (const [key] of quotas) await refundUse(this.db, key);
     return account;
   }
 }
