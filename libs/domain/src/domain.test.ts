@@ -43,6 +43,8 @@ it('reads times and durations', () => {
   expect(
     [-5, '-5', '1970-01-02', '1970-01-01T01:00:00+01:00'].map((t) => timeSchema.parse(t)),
   ).toEqual([-5, -5, 86_400_000, 0]);
+  expect(timeSchema.parse('1970-01-01T01:02+01:00')).toBe(120_000);
+  expect(timeSchema.safeParse('2024-01-01T00:00').success).toBe(false);
   expect(timeSchema.safeParse('2024-01-01T00:00:00').error?.message).toContain(
     'with Z or an offset',
   );

@@ -28,7 +28,13 @@ export const timeSchema = z
         .string()
         .regex(/^-?\d+$/)
         .transform(Number),
-      z.union([z.iso.datetime({ offset: true }), z.iso.date()]).transform(Date.parse),
+      z
+        .union([
+          z.iso.datetime({ offset: true }),
+          z.iso.datetime({ offset: true, precision: z.TimePrecision.Minute }),
+          z.iso.date(),
+        ])
+        .transform(Date.parse),
     ],
     TIME_HINT,
   )
