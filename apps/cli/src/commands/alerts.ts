@@ -3,7 +3,7 @@ import type { Alert, Overview, Timeline } from '#domain';
 import { formatSeries } from '#domain/light';
 import { Client } from '../client.js';
 import { type CommonOptions, command, repeated, wholeNumber } from '../options.js';
-import { printable, show, table, time } from '../output.js';
+import { plural, printable, show, table, time } from '../output.js';
 import { resource } from './resource.js';
 
 type AnswerOptions = CommonOptions & { comment?: string };
@@ -49,7 +49,11 @@ function describeOverview({ open, week }: Overview): string {
     ]);
     return `${title}: ${total}${total > 0 ? `\n${table(['id', 'started', 'series', 'why'], rows)}\n` : ''}`;
   });
-  const past = `${week.events} events, ${week.faults} sensor faults, ${week.held} false alarms held`;
+  const past = [
+    plural(week.events, 'event'),
+    plural(week.faults, 'sensor fault'),
+    `${plural(week.held, 'false alarm')} held`,
+  ].join(', ');
   return [...groups, `In the last 7 days: ${past}`].join('\n');
 }
 

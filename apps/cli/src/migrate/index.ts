@@ -27,7 +27,7 @@ function describe({ table, metric, copied, unmapped, total, mismatch }: TableRep
     ...describeUnmapped(unmapped),
     `  In all: ${count(sourceRows)} rows in the table, ${count(rows)} read, ${count(total.unmapped)} not mapped, ` +
       `${count(repeated)} with a time that was already stored.`,
-    `  ${count(series)} series hold ${plural(stored, 'reading')}. ` +
+    `  ${plural(series, 'series holds', 'series hold')} ${plural(stored, 'reading')}. ` +
       (mismatch
         ? `The counts differ: ${mismatch}. To copy all rows again, give --restart.`
         : `The counts agree.${purged}`),
