@@ -25,7 +25,7 @@ function describe({ table, metric, copied, unmapped, total, mismatch }: TableRep
   return [
     printable(`${table} as ${metric}: copied ${plural(copied, 'new row')}.`),
     ...describeUnmapped(unmapped),
-    `  In all: ${count(sourceRows)} rows in the table, ${count(rows)} read, ${count(total.unmapped)} not mapped, ` +
+    `  In all: ${plural(sourceRows, 'row')} in the table, ${count(rows)} read, ${count(total.unmapped)} not mapped, ` +
       `${count(repeated)} with a time that was already stored.`,
     `  ${plural(series, 'series holds', 'series hold')} ${plural(stored, 'reading')}. ` +
       (mismatch
