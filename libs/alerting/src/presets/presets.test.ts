@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { presetSchema } from '#domain';
 import { Site, noisy } from '../../rig.js';
+import { Knowledge } from '../rule/knowledge.js';
 import { PRESETS } from './index.js';
 
 describe.each(Object.entries(PRESETS))('the %s preset', (_, preset) => {
@@ -28,4 +29,25 @@ it.each([
   site.after({ [metric]: noisy(50, 15), [sibling]: noisy(50, 50) });
   site.stream({ [metric]: [45], [sibling]: [moved] });
   expect(site.sent).toEqual([`${metric} firing confirmed @0`]);
+});
+
+it.each([
+  ['Turb [NTU]', 'NTU', 'turbidity'],
+  ['Gage height (ft)', 'ft', 'level'],
+  ['Water Temp, °C (LGR S/N: 1)', '°C', 'temperature'],
+  ['Temp [deg C]', 'deg C', 'temperature'],
+  ['ODO mg/L', 'mg/L', 'oxygen'],
+  ['Water level', null, 'level'],
+  ['Temp [°F]', '°F', undefined],
+  ['pH [mV]', 'mV', undefined],
+  ['Temp, air [°C]', '°C', undefined],
+  ['Turb [2]', null, undefined],
+])('takes the heading %s, in %s, for the role %s', (metric, unit, role) => {
+  const knowledge = new Knowledge({ preset: 'river' });
+  const series = { metric, unit, tags: {} };
+  const played = Object.keys(PRESETS.river).filter(
+    (name) => knowledge.named({ metric: name }, [series]).length > 0,
+  );
+  expect(played).toEqual(role ? [role] : []);
+  expect(knowledge.sensorOf(series, false).confirmedBy).toBe(PRESETS.river[role]?.confirmedBy);
 });
