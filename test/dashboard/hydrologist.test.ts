@@ -126,6 +126,9 @@ it('backtests and saves a rule, and subscribes', async () => {
   await count('Sent').getByText('1', { exact: true }).waitFor();
   await count('A plain threshold').getByText('3 events').waitFor();
   await ann.inspect('rule');
+  await page.getByRole('navigation', { name: 'Pages' }).getByText('Explore').click();
+  await ann.see('Leave without saving?');
+  await ann.click('Keep editing');
   await ann.click('Save');
   await ann.see('Rules', 'heading');
 
@@ -176,6 +179,11 @@ it('finds the series, labels the storm by dragging, and exports', async () => {
   await page.mouse.move(xOf(STORM_AT), plot.y + 50);
   await page.mouse.down();
   await page.mouse.move(xOf(STORM_AT + STORM.length), plot.y + 50);
+  // A reading that arrives meanwhile must not end the drag.
+  const chart = page.getByRole('img', { name: /^turbidity/ });
+  const caption = await chart.getAttribute('aria-label');
+  await site.report(RISE.slice(-1));
+  await expect.poll(() => chart.getAttribute('aria-label'), { timeout: 20_000 }).not.toBe(caption);
   await page.mouse.up();
   await field('Label').fill('storm');
   await field('Label').press('Tab');
@@ -194,7 +202,7 @@ it('finds the series, labels the storm by dragging, and exports', async () => {
   ]);
   const lines = (await readFile(await download.path(), 'utf8')).trim().split('\n');
   // A header, the file's readings less the two rejected, and the live ones.
-  expect(lines).toHaveLength(1 + LOGGED.length - 2 + 12 + RISE.length);
+  expect(lines).toHaveLength(1 + LOGGED.length - 2 + 13 + RISE.length);
   await ann.click('Close');
 });
 
@@ -244,4 +252,10 @@ it("trains on her labels, and sees the station's state over time", async () => {
   await ann.see('site=logan, station=mill', 'link');
   await ann.see(/^Last storm from/, 'img');
   await ann.inspect('models');
+
+  await ann.click('Actions for storms');
+  await ann.click('Delete', 'menuitem');
+  await ann.click('Delete');
+  await ann.see('No model has been trained');
+  await ann.inspect('no-models');
 });

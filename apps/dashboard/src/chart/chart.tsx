@@ -55,7 +55,17 @@ export function Chart({
   const shade = useComputedColorScheme() === 'dark' ? 4 : 7;
   const paint = (color: string, opacity = 1) => alpha(colors[color][shade], opacity);
 
+  // By content, so that callers can build their marks afresh on each render.
+  const content = useMemo(
+    () => JSON.stringify([lines, spans, limits, range]),
+    [lines, spans, limits, range],
+  );
+  // Drawing anew would end a drag, so live readings wait for it.
+  const [dragged, setDragged] = useState<string>();
+  const drawn = dragged ?? content;
+
   const pick = useEffectEvent((picked: TimeRange) => onPick?.(picked));
+  const hold = useEffectEvent((isDragging: boolean) => setDragged(isDragging ? drawn : undefined));
   const draw = useEffectEvent((target: HTMLElement) => {
     const look = plotOptions({ lines, spans, limits, range, zone, font, paint });
     const follow = (plot: uPlot) => {
@@ -67,17 +77,15 @@ export function Chart({
       lines.length > 0 ? uPlot.join(lines.map(columnsOf)) : [[]],
       target,
     );
-    if (onPick) onDrag(plot, pick);
-    return () => plot.destroy();
+    if (onPick) onDrag(plot, pick, hold);
+    return () => {
+      plot.destroy();
+      hold(false);
+    };
   });
-  // By content, so that callers can build their marks afresh on each render without ending a drag.
-  const content = useMemo(
-    () => JSON.stringify([lines, spans, limits, range]),
-    [lines, spans, limits, range],
-  );
   useEffect(() => {
     if (box && width > 0) return draw(box);
-  }, [box, content, width, height, zone, shade]);
+  }, [box, drawn, width, height, zone, shade]);
 
   return (
     <figure className="chart" ref={ref}>

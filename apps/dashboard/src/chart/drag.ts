@@ -5,7 +5,11 @@ import { grainOf } from '../ui/period.js';
 const LEAST_PIXELS = 6;
 
 /** Dragging across a plot picks a range. uPlot's own dragging knows the mouse, but not a finger. */
-export function onDrag(plot: uPlot, pick: (range: TimeRange) => void): void {
+export function onDrag(
+  plot: uPlot,
+  pick: (range: TimeRange) => void,
+  setDragging: (isDragging: boolean) => void,
+): void {
   const { over } = plot;
   let start: number | undefined;
   const xOf = ({ clientX }: PointerEvent) =>
@@ -18,11 +22,13 @@ export function onDrag(plot: uPlot, pick: (range: TimeRange) => void): void {
   const stop = () => {
     start = undefined;
     shade(0, 0);
+    setDragging(false);
   };
   over.addEventListener('pointerdown', (event) => {
     if (event.button !== 0) return;
     start = xOf(event);
     over.setPointerCapture(event.pointerId);
+    setDragging(true);
   });
   over.addEventListener('pointermove', (event) => {
     if (start !== undefined) shade(start, xOf(event));

@@ -11,7 +11,7 @@ interface Props {
 export function Noted({ note, isError, children }: Props) {
   return (
     <div style={{ overflowWrap: 'anywhere', minWidth: 90 }}>
-      {children}
+      <div>{children}</div>
       <Text
         component="div"
         size="xs"

@@ -1,4 +1,5 @@
 import { Code, NativeSelect, Stack, Text } from '@mantine/core';
+import { useState } from 'react';
 import type { ModelInfo } from '#domain';
 import { api, call } from '../../api/client.js';
 import { useMay } from '../../shell/session.js';
@@ -29,11 +30,17 @@ export function Validation({ newest }: { newest: ModelInfo }) {
   const { version: asked, change } = useView();
   const mayOperate = useMay('operate');
   const path = { name };
-  const versions = api.useQuery('get', '/api/v1/models/{name}/versions', { params: { path } }).data
-    ?.models ?? [newest];
+  const [isGoing, setGoing] = useState(false);
+  const versions = api.useQuery(
+    'get',
+    '/api/v1/models/{name}/versions',
+    { params: { path } },
+    { enabled: !isGoing },
+  ).data?.models ?? [newest];
   const model = versions.find(({ version }) => version === asked) ?? newest;
   const { version, method, rows, validation, notes } = model;
   const remove = (query: { version?: number }) => async () => {
+    setGoing(query.version === undefined);
     await call('delete', '/api/v1/models/{name}', { params: { path, query } });
     change({ version: undefined }, true);
   };

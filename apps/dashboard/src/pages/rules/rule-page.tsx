@@ -9,13 +9,15 @@ import { ErrorNote } from '../../ui/error-note.js';
 import { ButtonLink } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
+import { UnsavedGuard } from '../../ui/unsaved-guard.js';
 import { Backtest } from './backtest.js';
 import { draftOf, ruleOf } from './draft.js';
 import { RuleFields } from './rule-fields.js';
 
 function Editor({ first }: { first: RuleRequest & Partial<Rule> }) {
   const { id, set } = first;
-  const [draft, setDraft] = useState(() => draftOf(first));
+  const [untouched] = useState(() => draftOf(first));
+  const [draft, setDraft] = useState(untouched);
   const mayOperate = useMay('operate');
   const navigate = useNavigate();
   const save = useAction(
@@ -28,7 +30,7 @@ function Editor({ first }: { first: RuleRequest & Partial<Rule> }) {
     {
       done: 'The rule is in force.',
       isErrorShown: true,
-      onDone: () => void navigate({ to: '/rules' }),
+      onDone: () => void navigate({ to: '/rules', ignoreBlocker: true }),
     },
   );
   return (
@@ -54,12 +56,13 @@ function Editor({ first }: { first: RuleRequest & Partial<Rule> }) {
               </Text>
             )}
             <ErrorNote error={save.error} />
+            {JSON.stringify(draft) !== JSON.stringify(untouched) && <UnsavedGuard />}
             {mayOperate && (
               <Group gap="xs">
                 <Button type="submit" loading={save.isPending}>
                   Save
                 </Button>
-                <ButtonLink to="/rules" variant="default">
+                <ButtonLink to="/rules" variant="default" ignoreBlocker>
                   Cancel
                 </ButtonLink>
               </Group>
