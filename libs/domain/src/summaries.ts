@@ -1,5 +1,4 @@
 // Readings summed up by buckets of time. Blocks store these, and queries make and merge them.
-import { firstAtOrAfter } from './readings.js';
 import type { Readings } from './series.js';
 import { DAY, HOUR, MINUTE, SECOND, type TimeRange } from './time.js';
 
@@ -60,22 +59,27 @@ export class Summarizer {
   /** Of the last bucket. */
   private end = -Infinity;
 
-  constructor(private readonly grid: SummaryGrid) {}
+  constructor(readonly grid: SummaryGrid) {}
 
-  addReadings({ t, v }: Readings): void {
-    this.addSummaries({ t, count: undefined, sum: v, min: v, max: v });
+  addReadings({ t, v }: Readings, length = t.length): void {
+    this.addSummaries({ t, count: undefined, sum: v, min: v, max: v }, 0, length);
   }
 
-  /** With no counts, each stands for one reading. */
-  addSummaries({ t, count, sum, min, max }: Omit<Summaries, 'count'> & Partial<Summaries>): void {
-    for (let start = 0, stop; start < t.length; start = stop) {
+  /** Takes those from `start` up to `length`. With no counts, each stands for one reading. */
+  addSummaries(
+    { t, count, sum, min, max }: Omit<Summaries, 'count'> & Partial<Summaries>,
+    start = 0,
+    length = t.length,
+  ): void {
+    for (let stop = start; start < length; start = stop) {
       if (t[start] >= this.end) this.open(t[start]);
       const { all, end } = this;
       const bucket = this.length - 1;
-      stop = start + 1;
-      if (stop < t.length && t[stop] < end) stop = firstAtOrAfter(t, end);
+      let added = 0;
+      do added += sum[stop++];
+      while (stop < length && t[stop] < end);
+      all.sum[bucket] += added;
       all.count[bucket] += count ? total(count, start, stop) : stop - start;
-      all.sum[bucket] += total(sum, start, stop);
       if (!this.grid.extremes) continue;
       let least = all.min[bucket];
       let most = all.max[bucket];

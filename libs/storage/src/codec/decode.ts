@@ -139,17 +139,19 @@ export class ColumnReader {
       const lowBits = head & ALL_ZERO;
       const fewZeros = shortZeros(lowBits);
       const mask = (1 << lowBits) - 1;
+      const leastSize = (1 + lowBits) | 0;
+      const mostShift = (32 - leastSize) | 0;
       while (i < end) {
         let bit = this.bit | 0;
-        // Nearly all the time goes here. A call inside this loop would make it half as fast.
+        // Nearly all the time goes here. A call inside this loop would make it half as fast. Each
+        // code waits for the last one's `zeros`, so those are added last, with no overflow check.
         if (fewZeros > 0) {
-          for (; i < end; i++) {
+          for (; i < end; i = (i + 1) | 0) {
             const window = view.getInt32(bit >> 3) << (bit & 7);
             const zeros = Math.clz32(window);
             if (zeros >= fewZeros) break;
-            const size = (zeros + 1 + lowBits) | 0;
-            const code = (zeros << lowBits) | ((window >> (32 - size)) & mask);
-            bit = (bit + size) | 0;
+            const code = (zeros << lowBits) | ((window >> (mostShift - zeros)) & mask);
+            bit = (((bit + leastSize) | 0) + zeros) | 0;
             delta = carry * delta + ((code >> 1) ^ ((code << 31) >> 31));
             out[i] = (whole += step + unit * delta) / power;
           }

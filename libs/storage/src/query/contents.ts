@@ -3,6 +3,7 @@ import {
   NO_READINGS,
   type Readings,
   type Summaries,
+  Summarizer,
   type SummaryGrid,
   bucketStart,
   makeSummaries,
@@ -24,68 +25,50 @@ export interface Contents {
 }
 
 const newRoom = () => makeSummaries(() => new Float64Array(BLOCK_READINGS));
-/** An outline that is to be refined waits here, never across a pause. */
-const coarse = newRoom();
+/** The readings of an outline's bucket wait here, never across a pause. */
+const cut = { t: new Float64Array(BLOCK_READINGS), v: new Float64Array(BLOCK_READINGS) };
 /** A small query would spend longer on finding room than on decoding. */
 const spareRooms: Summaries[] = [];
 
-/** The outline, with readings in place of those of its buckets that the grid cuts through. */
-function refine(
-  outline: Summaries,
-  grain: number,
-  block: BlockData,
-  grid: SummaryGrid,
-  room: Summaries,
-): Summaries {
+/** The outline in the grid's buckets. Those of its own that the grid cuts through are decoded. */
+function refine(outline: Summaries, grain: number, block: BlockData, into: Summarizer): Summaries {
   const stored = openBlock(block);
-  const { t, count, sum, min, max } = room;
-  let length = 0;
-  for (
-    let i = 0, position = 0, end = -Infinity;
-    i < outline.t.length;
-    position += outline.count[i++] | 0
-  ) {
-    if (outline.t[i] >= end) end = bucketStart(grid, outline.t[i]) + grid.step;
-    if (outline.t[i] + grain <= end) {
-      t[length] = outline.t[i];
-      count[length] = outline.count[i];
-      sum[length] = outline.sum[i];
-      min[length] = outline.min[i];
-      max[length++] = outline.max[i];
-      continue;
-    }
-    const readings = outline.count[i] | 0;
-    stored.t.read(position, position + readings, t, length);
-    stored.v.read(position, position + readings, sum, length);
-    for (const stop = length + readings; length < stop; length++) {
-      count[length] = 1;
-      min[length] = max[length] = sum[length];
-    }
+  const { t, count } = outline;
+  let added = 0;
+  for (let i = 0, position = 0, end = -Infinity; i < t.length; position += count[i++] | 0) {
+    if (t[i] >= end) end = bucketStart(into.grid, t[i]) + into.grid.step;
+    if (t[i] + grain <= end) continue;
+    const readings = count[i] | 0;
+    stored.t.read(position, position + readings, cut.t, 0);
+    stored.v.read(position, position + readings, cut.v, 0);
+    into.addSummaries(outline, added, i);
+    into.addReadings(cut, readings);
+    added = i + 1;
   }
-  return makeSummaries((name) => room[name].subarray(0, length));
-}
-
-function summarized(block: PagedBlock, grid: SummaryGrid, room: Summaries): Contents {
-  const { count, grain, outline, times, vals } = block;
-  const data = times && vals && { count, times, vals };
-  if (data && !outline) return { readings: decodeBlockInto(data, { t: room.t, v: room.sum }) };
-  const summaries = !outline
-    ? makeSummaries((name) => Float64Array.of(block[name === 't' ? 'first' : name]))
-    : data
-      ? refine(decodeOutline(outline, coarse, grid.extremes), grain!, data, grid, room)
-      : decodeOutline(outline, room, grid.extremes);
-  return { readings: NO_READINGS, summaries };
+  into.addSummaries(outline, added);
+  return into.finish();
 }
 
 /** Decodes one scan's blocks. With a grid, what it gives holds only until the next call. */
 export class BlockDecoder {
   private room: Summaries | undefined;
+  private summarizer: Summarizer | undefined;
 
   constructor(private readonly grid?: SummaryGrid) {}
 
   decode(block: PagedBlock): Contents {
-    if (!this.grid) return { readings: decodeBlock(block as BlockData) };
-    return summarized(block, this.grid, (this.room ??= spareRooms.pop() ?? newRoom()));
+    const { grid } = this;
+    if (!grid) return { readings: decodeBlock(block as BlockData) };
+    const room = (this.room ??= spareRooms.pop() ?? newRoom());
+    const { count, grain, outline, times, vals } = block;
+    const data = times && vals && { count, times, vals };
+    if (data && !outline) return { readings: decodeBlockInto(data, { t: room.t, v: room.sum }) };
+    let summaries = outline
+      ? decodeOutline(outline, room, grid.extremes)
+      : makeSummaries((name) => Float64Array.of(block[name === 't' ? 'first' : name]));
+    if (data)
+      summaries = refine(summaries, grain!, data, (this.summarizer ??= new Summarizer(grid)));
+    return { readings: NO_READINGS, summaries };
   }
 
   /** Leaves its room to another scan. */
