@@ -1,8 +1,9 @@
 import uPlot from 'uplot';
-import { DAY, HOUR, MINUTE, SECOND, type TimeRange } from '#domain/light';
+import type { TimeRange } from '#domain/light';
 import { formatValue } from '../ui/format.js';
 import { bandOf } from './columns.js';
 import { type Limit, type Line, type Span, colorOf } from './marks.js';
+import { labelsOf, ticksOf } from './time-axis.js';
 
 export interface Drawing {
   lines: Line[];
@@ -14,18 +15,6 @@ export interface Drawing {
   /** A colour's name and opacity, as a canvas takes them. */
   paint: (color: string, opacity?: number) => string;
 }
-
-// uPlot's table: from this step up, a tick's label, then what to add on a new year, month and day.
-const NEW_YEAR = '\n{D} {MMM} {YYYY}';
-const TICKS = [
-  [365 * DAY, '{YYYY}', null, null, null, null, null, null, 1],
-  [28 * DAY, '{MMM}', '\n{YYYY}', null, null, null, null, null, 1],
-  [DAY, '{D} {MMM}', '\n{YYYY}', null, null, null, null, null, 1],
-  [HOUR, '{HH}:{mm}', NEW_YEAR, null, '\n{D} {MMM}', null, null, null, 1],
-  [MINUTE, '{HH}:{mm}', NEW_YEAR, null, '\n{D} {MMM}', null, null, null, 1],
-  [SECOND, '{HH}:{mm}:{ss}', NEW_YEAR, null, '\n{D} {MMM}', null, null, null, 1],
-  [1, '{ss}.{fff}', `${NEW_YEAR} {HH}:{mm}`, null, null, null, '\n{HH}:{mm}', null, 1],
-];
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 6 });
 const tickOf = (v: number) =>
@@ -110,7 +99,6 @@ export function plotOptions(drawing: Drawing) {
   const levels = limits.map(({ v }) => v);
   return {
     ms: 1,
-    tzDate: (at) => uPlot.tzDate(new Date(at), zone),
     legend: { show: false },
     padding: [8, 24, 0, 0],
     series,
@@ -125,7 +113,14 @@ export function plotOptions(drawing: Drawing) {
       },
     },
     axes: [
-      { ...axis, values: TICKS, space: 80, size: 40, lineGap: 1.3 },
+      {
+        ...axis,
+        splits: (_plot, _axis, _from, _to, step) => ticksOf(range, step, zone),
+        values: (_plot, ticks, _axis, _space, step) => labelsOf(ticks, step, zone),
+        space: 80,
+        size: 40,
+        lineGap: 1.3,
+      },
       { ...axis, values: (_, ticks) => ticks.map(tickOf), size: 58, space: 22 },
     ],
     hooks: {
