@@ -243,6 +243,19 @@ describe('OpenTSDB queries', () => {
 });
 
 describe('exports', () => {
+  it('joins several selections, with each series once', async () => {
+    await api.post(
+      '/write',
+      ['a,at=x', 'a,at=y', 'b,at=x', 'b,at=y'].map((name) => `joined_${name} value=1`).join('\n'),
+    );
+    const one = (metric: string, at: string) =>
+      JSON.stringify({ metric: `joined_${metric}`, tags: { at } });
+    const text = await api.get(
+      `export?format=opentsdb&select=${one('a', 'x')}&also=${one('b', 'y')}&also=${one('a', 'x')}`,
+    );
+    expect(text).toMatch(/^joined_a \d+ 1 at=x\njoined_b \d+ 1 at=y\n$/);
+  });
+
   const NAMES: [string, Tags][] = [
     ['=cmd|calc', { 'a=b': '"q", \'r\'\\', 'größe %41': 'x\ny 🌊' }],
     ["'quoted", {}],

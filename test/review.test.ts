@@ -115,6 +115,16 @@ describe('labels', () => {
     });
   });
 
+  it('keeps an exact label from series that have further tags', async () => {
+    const tags = { site: 'narrow' };
+    await cli('labels', 'add', 'worn', '-t', 'site=narrow', '--exact');
+    const groups = [tags, { ...tags, pump: 'a' }].map((own) => [{ metric: 'flow', tags: own }]);
+    expect(await labelsOf(db, groups)).toMatchObject([[{ label: 'worn' }], []]);
+    const covering = 'labels?covering=true&metric=flow&tag=site=narrow';
+    expect((await api.get(covering)).labels).toMatchObject([{ label: 'worn', exact: true }]);
+    expect((await api.get(`${covering}&tag=pump=a`)).labels).toEqual([]);
+  });
+
   it('stores none of a list with a bad one, and names it', async () => {
     const good = { tags: { site: 'refused' }, from: 0, to: 5, label: 'normal' };
     expect(await refusal('labels', [good, { ...good, from: 9 }])).toBe('400 1.to: is before from');

@@ -91,11 +91,27 @@ it('shows names as text, and silences and overrules an alert', async () => {
   await dialog.getByRole('button', { name: 'Silence' }).click();
   await dialog.waitFor({ state: 'hidden' });
   expect((await api.get('silences')).silences).toMatchObject([{ alertIds: [id] }]);
+  await admin.see('Silenced by admin');
+
+  // Series that have these tags and more must still be heard of.
+  await admin.click('Silence');
+  await dialog.getByLabel('This rule on this series').check();
+  await dialog.getByRole('button', { name: 'Silence' }).click();
+  await dialog.waitFor({ state: 'hidden' });
+  expect((await api.get('silences')).silences[0].match).toEqual({
+    rule: metric,
+    metric,
+    tags: { host: '</a>' },
+    exact: true,
+  });
 
   await admin.click('Overrule');
   await dialog.getByLabel('A sensor fault').check();
   await dialog.getByRole('button', { name: 'Overrule' }).click();
   await admin.see('admin ruled that this is a sensor fault');
+  expect((await api.get('labels?origin=verdict')).labels).toMatchObject([{ exact: true }]);
+  await admin.page.goto('/alerts/abc');
+  await admin.see('There is no such page');
   await admin.open('Alerts');
   await admin.inspect('alerts');
 });

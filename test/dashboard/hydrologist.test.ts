@@ -102,6 +102,10 @@ it('reviews outliers by keyboard, and undoes a slip', async () => {
   await ann.see(/^310 at/);
   await ann.inspect('review');
 
+  await ann.click('Time range: All time');
+  await page.getByRole('button', { name: 'Last hour' }).press('a');
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
   for (const key of 'raur') await page.keyboard.press(key);
   await ann.see(/^3 of/, 'heading');
   await expect.poll(reviews, { timeout: 20_000 }).toEqual([

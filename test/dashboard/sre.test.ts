@@ -124,6 +124,14 @@ describe("an SRE's day", () => {
     });
     await page.goto(`/rules/${rule.id}`);
     await field('Within').fill('2d');
+    await page.getByRole('combobox', { name: 'Metric', exact: true }).fill('mem*');
+    await page.keyboard.press('Enter');
+    await sre.see('Give either names or one pattern');
+    await page.keyboard.press('Tab');
+    const { name, select, when } = rule;
+    await api.call('PUT', `rules/${rule.id}`, { name, select, when });
+    await sre.click('Save');
+    await sre.see('Someone has changed this rule');
     await sre.click('Save');
     await row('within 2d').waitFor();
     rule.when.forecast.within = '2d';

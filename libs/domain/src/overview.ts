@@ -20,6 +20,7 @@ export const overviewSchema = z.object({
   }),
   hasSeries: z.boolean().describe("Apart from the dashboard's own"),
   hasRules: z.boolean(),
+  hasSilenceRules: z.boolean().describe('Without one, no source is reported silent'),
   hasSubscriptions: z.boolean(),
 });
 export type Overview = z.output<typeof overviewSchema>;

@@ -78,6 +78,12 @@ export type ChartQuery = z.output<typeof chartQuerySchema>;
 export const exportQuerySchema = rangeParamsSchema.safeExtend({
   values: valuesSchema,
   format: z.enum(['csv', 'parquet', 'arff', 'opentsdb']).default('csv'),
+  also: z
+    .union([z.string(), z.array(z.string()).max(100)])
+    .transform((texts) => [texts].flat())
+    .pipe(z.array(selectParam))
+    .optional()
+    .describe('A further selection as JSON. Repeat it for more'),
 });
 export type ExportQuery = z.output<typeof exportQuerySchema>;
 

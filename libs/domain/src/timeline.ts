@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { idSchema } from './fields.js';
+import { silenceSchema } from './silences.js';
 
 const entrySchema = z.object({
   at: z.int(),
@@ -15,6 +16,7 @@ export type StoredTimelineEntry = TimelineEntry & { gotThrough: boolean };
 
 export const timelineSchema = z.object({
   entries: z.array(entrySchema).describe('Oldest first'),
+  silence: silenceSchema.nullable().describe('One that covers the alert, while that is open'),
   subscriptions: z.array(
     z.object({
       id: z.int(),

@@ -8,9 +8,10 @@ import { resource } from './resource.js';
 
 type AnswerOptions = CommonOptions & { comment?: string };
 
-function describeTimeline(alert: Alert, { entries, subscriptions }: Timeline): string {
+function describeTimeline(alert: Alert, { entries, silence, subscriptions }: Timeline): string {
   return [
     printable(`Alert ${alert.id}, rule ${alert.rule}: ${formatSeries(alert)} ${alert.condition}`),
+    ...(silence ? [printable(`Silence ${silence.id} by ${silence.author} covers it.`)] : []),
     table(
       ['time', 'subscription', 'delivery', 'what'],
       entries.map(({ at, subscriptionId, deliveryId, text }) => [

@@ -29,6 +29,8 @@ function withLabelFilter(to: Command): Command {
     .option('--origin <origin>', 'user, or verdict for those left by overruling an alert');
 }
 
+type AddOptions = CommonOptions & RangeOptions & { tag?: Pairs; metric?: string; exact?: true };
+
 async function add(labels: unknown, options: CommonOptions): Promise<void> {
   const answer = await new Client(options).post<{ ids: number[] }>('labels', labels);
   show(options, answer, ({ ids }) => `Added ${plural(ids.length, 'label')}.`);
@@ -41,7 +43,8 @@ export function addLabelCommands(program: Command): void {
     'label ranges as normal or as a fault, to train on',
     {
       id: (label) => label.id,
-      series: ({ metric, tags }) => formatSeries({ metric: metric ?? '*', tags }),
+      series: ({ metric, tags, exact }) =>
+        formatSeries({ metric: metric ?? '*', tags }) + (exact ? ' exactly' : ''),
       from: ({ from }) => (from > MIN_TIME ? time(from) : ''),
       to: ({ to }) => (to <= MAX_TIME ? time(to) : ''),
       label: (label) => label.label,
@@ -55,12 +58,11 @@ export function addLabelCommands(program: Command): void {
   withRange(command(group, 'add <label>', 'label a range; "normal" means healthy'))
     .option('-t, --tag <name=value>', 'it covers the series with this tag (repeatable)', pair)
     .option('-m, --metric <name>', 'and only this metric')
-    .action(
-      (label: string, options: CommonOptions & RangeOptions & { tag?: Pairs; metric?: string }) => {
-        const { tag = [], metric, from, to } = options;
-        return add([{ tags: toTags(tag), metric, from, to, label }], options);
-      },
-    );
+    .option('--exact', 'and only series that have no other tags')
+    .action((label: string, options: AddOptions) => {
+      const { tag = [], metric, exact, from, to } = options;
+      return add([{ tags: toTags(tag), metric, exact, from, to, label }], options);
+    });
   command(group, 'import <file>', 'add a JSON or YAML list of {tags, from, to, label}').action(
     async (path: string, options: CommonOptions) => add(await readYaml(path), options),
   );

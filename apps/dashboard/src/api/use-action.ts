@@ -8,14 +8,17 @@ interface Options<Result> {
   onDone?: (result: Result) => void;
   /** The caller shows `error` itself, beside its form. */
   isErrorShown?: boolean;
+  /** For other pages to find it by. */
+  mutationKey?: string[];
 }
 
 /** A change on the server. Afterwards, whatever is on screen is fetched again. */
 export function useAction<Result, Input = void>(
   act: (input: Input) => Promise<Result>,
-  { done, onDone, isErrorShown }: Options<Result> = {},
+  { done, onDone, isErrorShown, mutationKey }: Options<Result> = {},
 ) {
   return useMutation({
+    mutationKey,
     mutationFn: act,
     onSuccess(result) {
       if (done) notifications.show({ message: done });

@@ -1,4 +1,5 @@
 // A view's state lives in the URL. Anything there that does not fit is dropped, not refused.
+import { notFound } from '@tanstack/react-router';
 import { z } from 'zod';
 import type { Selection } from '#domain';
 
@@ -23,6 +24,14 @@ export const param = {
     }) satisfies z.ZodType<Selection>,
   ),
   oneOf: <const Value extends string>(...values: Value[]) => optional(z.enum(values)),
+};
+
+/** For a route that ends in `$id`. */
+export const idParams = {
+  parse({ id }: { id: string }) {
+    if (!/^\d+$/.test(id)) notFound({ throw: true });
+    return { id: Number(id) };
+  },
 };
 
 export { z };

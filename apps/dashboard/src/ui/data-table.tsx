@@ -22,7 +22,11 @@ interface Props<Row> {
 export function DataTable<Row>({ label, columns, rows, keyOf, empty }: Props<Row>) {
   if (rows.length === 0) return empty;
   const look = ({ kind, isMinor }: Column<Row>) =>
-    ({ ta: kind && 'right', visibleFrom: isMinor ? 'sm' : undefined }) as const;
+    ({
+      ta: kind && 'right',
+      visibleFrom: isMinor ? 'sm' : undefined,
+      style: kind === 'number' ? { whiteSpace: 'nowrap' } : undefined,
+    }) as const;
   return (
     <Box role="group" aria-label={label} tabIndex={0} pos="relative" style={{ overflowX: 'auto' }}>
       <Table horizontalSpacing="md" highlightOnHover>

@@ -18,14 +18,15 @@ export function Pager({ things, total, size, offset, onChange }: Props) {
   return (
     <Group justify="space-between" px="md" py="xs" wrap="nowrap">
       <Text size="xs" c="dimmed">
-        {formatCount(offset + 1)} to {formatCount(end)} of {formatCount(total)}
+        {offset < total ? `${formatCount(offset + 1)} to ${formatCount(end)}` : 'Past the last'} of{' '}
+        {formatCount(total)}
       </Text>
       <ActionIcon.Group>
         <ActionIcon
           variant="default"
           aria-label={`Previous ${things}`}
           disabled={offset === 0}
-          onClick={() => onChange(Math.max(offset - size, 0))}
+          onClick={() => onChange(Math.max(Math.min(offset, total) - size, 0))}
         >
           <IconChevronLeft size={16} />
         </ActionIcon>

@@ -43,11 +43,14 @@ interface MatcherProps {
 function MatcherInput({ path, among, value = [], onChange, ...input }: MatcherProps) {
   const names = useNames(path, among);
   const shown = isGlob(value) ? [value.glob] : [value].flat();
+  const [error, setError] = useState<string>();
   const change = (texts: string[]) => {
     const added = texts.find((text) => !shown.includes(text));
-    if (added && /[*?]/.test(added) && !names.data.includes(added)) onChange({ glob: added });
-    else if (isGlob(value)) onChange(added);
-    else onChange(texts.length > 1 ? texts : texts[0]);
+    const isPattern = added && /[*?]/.test(added) && !names.data.includes(added);
+    if (texts.length > 1 && (isPattern || isGlob(value)))
+      return setError(`Give either names or one pattern. To use ${added}, remove the rest.`);
+    setError(undefined);
+    onChange(isPattern ? { glob: added } : texts.length > 1 ? texts : texts[0]);
   };
   return (
     <TagsInput
@@ -60,6 +63,7 @@ function MatcherInput({ path, among, value = [], onChange, ...input }: MatcherPr
       splitChars={[]}
       isDuplicate={(text, texts) => texts.includes(text)}
       value={shown}
+      error={error}
       onChange={change}
     />
   );

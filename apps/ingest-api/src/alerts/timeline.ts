@@ -1,11 +1,12 @@
 import type { Caller, Timeline, TimelineQuery } from '#domain';
-import { explain } from '#routing';
+import { explain, silencer } from '#routing';
 import {
   type Sql,
   listSubscriptions,
   placedAlerts,
   readOffer,
   readTimeline,
+  recentSilences,
   recipientsOf,
   subscriptionsByIds,
   subscriptionsInTimeline,
@@ -48,5 +49,11 @@ export async function timelineFor(
     });
     return { ...outcome, name: name ?? `${channel.type} ${id}` };
   });
-  return { entries: entries.map(({ gotThrough: _gotThrough, ...entry }) => entry), subscriptions };
+  const isOpen = placed.alert.endedAt === null;
+  const muting = isOpen ? silencer(await recentSilences(db), Date.now())(placed) : undefined;
+  return {
+    entries: entries.map(({ gotThrough: _gotThrough, ...entry }) => entry),
+    silence: muting?.silence ?? null,
+    subscriptions,
+  };
 }

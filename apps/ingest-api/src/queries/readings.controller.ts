@@ -24,7 +24,7 @@ import { type Scanner, rangesOf } from '#storage';
 import { Route } from '../http/route.js';
 import { JSON_TYPE, readingsAnswer, seriesAnswer, streamOf } from './answers.js';
 import { flagsIn, reviewOptions, runChart, runQuery } from './engine/native.js';
-import { Queries } from './queries.js';
+import { type Find, Queries } from './queries.js';
 
 /** What a long stream's pages of blocks and unpacked readings take, as points. */
 const STREAM_POINTS = 1_000_000;
@@ -112,7 +112,13 @@ export class ReadingsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
     const { type, extension, write } = EXPORT_FORMATS[query.format];
-    return this.queries.scan(reply, selectionOf(query), query, async (scanner, series, reserve) => {
+    async function findAll(find: Find): Promise<Series[]> {
+      const all = new Map<number, Series>();
+      for (const selection of [selectionOf(query), ...(query.also ?? [])])
+        for (const series of await find(selection)) all.set(series.id, series);
+      return [...all.values()];
+    }
+    return this.queries.scan(reply, findAll, query, async (scanner, series, reserve) => {
       reserve(Math.min(await scanner.estimate(series, timeRange(query)), STREAM_POINTS));
       void reply
         .type(type)

@@ -25,6 +25,7 @@ const labelRequestSchema = z
   .strictObject({
     tags: z.record(textSchema, textSchema).describe('It covers every series that has these'),
     metric: textSchema.optional().describe('Narrows it to one metric'),
+    exact: z.boolean().optional().describe('Narrows it to series that have no other tags'),
     ...rangeFields,
     label: textSchema.describe('"normal" means healthy'),
   })
@@ -39,6 +40,7 @@ export const labelSchema = z.object({
   id: z.int(),
   tags: tagsSchema,
   metric: z.string().nullable(),
+  exact: z.boolean(),
   from: z.int(),
   to: z.int(),
   label: z.string(),
@@ -77,12 +79,15 @@ export interface LabelSpan extends TimeRange {
 export interface Tagged {
   tags: Tags;
   metric?: string | null;
+  /** Only those that have no other tags. */
+  exact?: boolean;
 }
 
-export function covers({ tags, metric }: Tagged, series: SeriesName): boolean {
+export function covers({ tags, metric, exact }: Tagged, series: SeriesName): boolean {
   return (
     (metric ?? series.metric) === series.metric &&
-    Object.entries(tags).every(([name, value]) => series.tags[name] === value)
+    Object.entries(tags).every(([name, value]) => series.tags[name] === value) &&
+    (!exact || Object.keys(series.tags).length === Object.keys(tags).length)
   );
 }
 

@@ -55,7 +55,7 @@ export async function overrule(
   const { metric, tags, startedAt: from, endedAt } = alert;
   const to = Math.max(endedAt ?? Date.now(), from + 1);
   if (row.labelId !== null) await deleteLabels(tx, [row.labelId]);
-  const [labelId] = await addLabels(tx, [{ metric, tags, from, to, label: verdict }], {
+  const [labelId] = await addLabels(tx, [{ metric, tags, exact: true, from, to, label: verdict }], {
     origin: 'verdict',
     author: by,
   });

@@ -42,6 +42,7 @@ export async function readOverview(db: Sql, since: number): Promise<Overview> {
          'held', count(*) FILTER (WHERE body ->> 'verdict' = 'glitch' AND verdict = 'glitch')) AS week,
        EXISTS (SELECT FROM known_series WHERE tags <> $2) AS "hasSeries",
        EXISTS (SELECT FROM rules) AS "hasRules",
+       EXISTS (SELECT FROM rules WHERE body -> 'when' -> 'silent' IS NOT NULL) AS "hasSilenceRules",
        EXISTS (SELECT FROM subscriptions) AS "hasSubscriptions"
      FROM alerts WHERE kind = 'rule' AND started_at >= $1`,
     [since, { app: OWN_APP }],

@@ -5,6 +5,7 @@ CREATE TABLE labels (
   from_t int8 NOT NULL,
   to_t int8 NOT NULL,
   created_at int8 NOT NULL DEFAULT now_ms(),
+  exact boolean NOT NULL,
   tags jsonb NOT NULL,
   metric text,
   label text NOT NULL,

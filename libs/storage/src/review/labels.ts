@@ -16,6 +16,7 @@ import { HAS_NAME, OVERLAPS, rangeFilterValues } from './filter.js';
 const NEW_LABELS = rowSet('n', {
   tags: 'jsonb',
   metric: 'text',
+  exact: 'bool',
   from_t: 'int8',
   to_t: 'int8',
   label: 'text',
@@ -27,9 +28,9 @@ export async function addLabels(
   labels: LabelRequest[],
   { origin, author }: { origin: LabelOrigin; author: string },
 ): Promise<number[]> {
-  const rows = labels.map(({ tags, metric, label, ...range }) => {
+  const rows = labels.map(({ tags, metric, exact = false, label, ...range }) => {
     const { from, to } = timeRange(range);
-    return { tags: JSON.stringify(tags), metric, from_t: from, to_t: to, label };
+    return { tags: JSON.stringify(tags), metric, exact, from_t: from, to_t: to, label };
   });
   const added = await tx.query<{ id: number }>(
     `INSERT INTO labels (${NEW_LABELS.names}, origin, author)
@@ -41,7 +42,8 @@ export async function addLabels(
 }
 
 const COVERS = `($2::text IS NULL OR coalesce(metric, $2) = $2)
-  AND NOT EXISTS (SELECT FROM jsonb_each_text(tags) WHERE ($1::jsonb -> key ? value) IS NOT TRUE)`;
+  AND NOT EXISTS (SELECT FROM jsonb_each_text(tags) WHERE ($1::jsonb -> key ? value) IS NOT TRUE)
+  AND NOT (exact AND EXISTS (SELECT FROM jsonb_object_keys($1::jsonb) own WHERE NOT tags ? own))`;
 const FILTER = `${OVERLAPS}
   AND ($5::text IS NULL OR label = $5) AND ($6::text IS NULL OR origin = $6)`;
 
@@ -54,7 +56,8 @@ const filterValues = (filter: LabelFilter) => [
 /** Newest first. */
 export function listLabels(db: Sql, query: LabelQuery): Promise<Label[]> {
   return db.query<Label>(
-    `SELECT id, tags, metric, from_t AS "from", to_t AS "to", label, origin, author, created_at AS "createdAt"
+    `SELECT id, tags, metric, exact, from_t AS "from", to_t AS "to", label, origin, author,
+       created_at AS "createdAt"
      FROM labels WHERE ${query.covering ? COVERS : HAS_NAME} AND ${FILTER} AND id < $7
      ORDER BY id DESC LIMIT $8`,
     [...filterValues(query), query.before ?? Number.MAX_SAFE_INTEGER, query.limit],
@@ -80,8 +83,8 @@ export async function labelsOf(
   origins: LabelOrigin[] = ['user'],
 ): Promise<LabelSpan[][]> {
   const { from, to } = timeRange(range);
-  const labels = await db.query<Pick<Label, 'tags' | 'metric'> & LabelSpan>(
-    `SELECT tags, metric, greatest(from_t, $1) AS "from", least(to_t, $2) AS "to",
+  const labels = await db.query<Pick<Label, 'tags' | 'metric' | 'exact'> & LabelSpan>(
+    `SELECT tags, metric, exact, greatest(from_t, $1) AS "from", least(to_t, $2) AS "to",
        -- To call an alert a glitch is to say that nothing was wrong.
        CASE WHEN (origin, label) = ('verdict', 'glitch') THEN 'normal' ELSE label END AS label
      FROM labels WHERE to_t > $1 AND from_t < $2 AND origin = ANY($3) ORDER BY id`,

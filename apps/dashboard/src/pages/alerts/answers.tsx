@@ -2,6 +2,7 @@ import { NativeSelect, Radio, Stack, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { Alert, OverruleRequest } from '#domain';
 import { call, withId } from '../../api/client.js';
+import { selectOne } from '../../chart/use-chart.js';
 import { DialogButton } from '../../ui/dialog-button.js';
 import { FormDialog } from '../../ui/form-dialog.js';
 import { formatTags } from '../../ui/format.js';
@@ -40,7 +41,7 @@ const PERIODS = [
 function Silence({ alert: { id, rule, metric, tags, state }, onClose }: Props) {
   const isOpen = state === 'pending' || state === 'firing';
   const [scope, setScope] = useState(isOpen ? 'alert' : 'series');
-  const match = scope === 'series' ? { rule, metric, tags } : { tags };
+  const match = scope === 'series' ? { rule, ...selectOne({ metric, tags }) } : { tags };
   return (
     <FormDialog
       title="Silence"
@@ -106,12 +107,12 @@ function Overrule({ alert, onClose }: Props) {
 export function Answers({ alert }: { alert: Alert }) {
   return (
     <>
-      {alert.state === 'firing' && !alert.acknowledged && (
+      {alert.state === 'firing' && (
         <DialogButton
-          variant="filled"
+          variant={alert.acknowledged ? 'default' : 'filled'}
           dialog={(close) => <Acknowledge alert={alert} onClose={close} />}
         >
-          Acknowledge
+          {alert.acknowledged ? 'Acknowledge again' : 'Acknowledge'}
         </DialogButton>
       )}
       <DialogButton dialog={(close) => <Silence alert={alert} onClose={close} />}>

@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
 import { rootRoute } from '../../shell/root.js';
-import { optional, param, z } from '../../shell/search.js';
+import { idParams, optional, param, z } from '../../shell/search.js';
 
 const searchSchema = z.object({
   state: param.oneOf('pending', 'firing', 'resolved', 'suppressed'),
@@ -21,7 +21,7 @@ export const alertsRoutes = [
   createRoute({
     getParentRoute: () => rootRoute,
     path: '/alerts/$id',
-    params: { parse: ({ id }) => ({ id: Number(id) }) },
+    params: idParams,
     validateSearch: z.object({
       from: param.whole,
       to: param.whole,

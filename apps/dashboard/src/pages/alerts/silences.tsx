@@ -8,11 +8,11 @@ import { type Column, DataTable } from '../../ui/data-table.js';
 import { Section } from '../../ui/page.js';
 import { Time } from '../../ui/time.js';
 
-function Period({ from, to, recurring, alertIds }: Silence) {
+export function Period({ from, to, recurring, alertIds }: Silence) {
   return (
     <>
       <Time at={from} /> to{' '}
-      {to !== null ? <Time at={to} /> : alertIds ? 'their end' : 'further notice'}
+      {to !== null ? <Time at={to} /> : alertIds ? 'the end of the alert' : 'further notice'}
       {recurring && `, ${describeHours(recurring)} ${recurring.timezone}`}
     </>
   );

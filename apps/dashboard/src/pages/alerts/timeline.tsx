@@ -1,4 +1,4 @@
-import { Box, Stack, Text, Timeline } from '@mantine/core';
+import { Alert, Box, Stack, Text, Timeline } from '@mantine/core';
 import type { TimelineEntry } from '#domain';
 import { api, withId } from '../../api/client.js';
 import { LIVE } from '../../api/queries.js';
@@ -8,6 +8,7 @@ import { TextLink } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Empty, Section } from '../../ui/page.js';
 import { Time } from '../../ui/time.js';
+import { Period } from './silences.js';
 
 /** The newest, as an alert with many subscribers has thousands. */
 const SHOWN = 60;
@@ -38,11 +39,17 @@ export function Deliveries({ id }: { id: number }) {
   const query = api.useQuery('get', '/api/v1/alerts/{id}/timeline', withId(id), LIVE);
   return (
     <Loaded query={query} height={300}>
-      {({ entries, subscriptions }) => {
+      {({ entries, silence, subscriptions }) => {
         const nameOf = (id: number) =>
           subscriptions.find((one) => one.id === id)?.name ?? `Subscription ${id}`;
         return (
           <Stack>
+            {silence && (
+              <Alert color="gray" title={`Silenced by ${silence.author}`}>
+                <Period {...silence} />
+                {silence.comment && `: ${silence.comment}`}
+              </Alert>
+            )}
             <Section
               title="Timeline"
               about={entries.length > SHOWN && `The last ${SHOWN} of ${entries.length} steps`}

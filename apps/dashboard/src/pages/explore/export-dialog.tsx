@@ -2,7 +2,7 @@ import { Button, Group, Modal, NativeSelect, Stack, Text } from '@mantine/core';
 import { type ChangeEvent, useState } from 'react';
 import { type SeriesName, type TimeRange, describeFilter, formatSeries } from '#domain/light';
 import { api } from '../../api/client.js';
-import { selectAll, seriesParams } from '../../api/series.js';
+import { seriesParams } from '../../api/series.js';
 import { selectOne } from '../../chart/use-chart.js';
 import { counted, formatTime } from '../../ui/format.js';
 import { useZone } from '../../ui/time.js';
@@ -29,9 +29,9 @@ export function ExportDialog({ shown, times: { from, to }, onClose }: Props) {
   const { select: filter = {}, layers } = useView();
   const zone = useZone();
   const choices = [
-    ...(shown.length > 1 ? [{ label: 'Those on screen', select: selectAll(shown) }] : []),
-    ...shown.map((one) => ({ label: formatSeries(one), select: selectOne(one) })),
-    { label: `All that the filter matches: ${describeFilter(filter)}`, select: filter },
+    ...(shown.length > 1 ? [{ label: 'Those on screen', selections: shown.map(selectOne) }] : []),
+    ...shown.map((one) => ({ label: formatSeries(one), selections: [selectOne(one)] })),
+    { label: `All that the filter matches: ${describeFilter(filter)}`, selections: [filter] },
   ];
   const [chosen, setChosen] = useState({
     nth: '0',
@@ -44,10 +44,10 @@ export function ExportDialog({ shown, times: { from, to }, onClose }: Props) {
       setChosen({ ...chosen, [name]: event.currentTarget.value }),
   });
   const { nth, ...how } = chosen;
-  const { select } = choices[Number(nth)];
-  const total = api.useQuery('get', '/api/v1/series', seriesParams(select, { limit: 1 })).data
-    ?.total;
+  const [select, ...others] = choices[Number(nth)].selections;
+  const found = api.useQuery('get', '/api/v1/series', seriesParams(select, { limit: 1 })).data;
   const query = new URLSearchParams({ select: JSON.stringify(select), ...how });
+  for (const other of others) query.append('also', JSON.stringify(other));
   if (from !== undefined) query.set('from', String(from));
   if (to !== undefined) query.set('to', String(to));
   return (
@@ -61,13 +61,9 @@ export function ExportDialog({ shown, times: { from, to }, onClose }: Props) {
         <NativeSelect label="Values" data={VALUES} {...field('values')} />
         <NativeSelect label="Format" data={FORMATS} {...field('format')} />
         <Text size="sm" c="dimmed">
-          Every reading{total !== undefined && ` of ${counted(total, 'series', 'series')}`}
+          Every reading{found && ` of ${counted(found.total + others.length, 'series', 'series')}`}
           {from !== undefined && ` from ${formatTime(from, zone)}`}
           {to !== undefined && ` until ${formatTime(to, zone)}`}. The file’s times are in UTC.
-          {nth === '0' &&
-            total !== undefined &&
-            total > shown.length &&
-            ' That includes others with the same metrics and tags.'}
         </Text>
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={onClose}>

@@ -26,7 +26,7 @@ const NEEDED = { required: true, withAsterisk: false };
 function save(action: Action, series: ListedSeries, range: TimeRange, fields: Fields) {
   if (action === 'label') {
     const { metric, tags, source } = series;
-    const covered = fields.covers === 'source' ? { tags: source } : { metric, tags };
+    const covered = fields.covers === 'source' ? { tags: source } : { metric, tags, exact: true };
     const label = fields.label?.trim() ?? '';
     return call('post', '/api/v1/labels', { body: [{ ...covered, ...range, label }] });
   }
@@ -66,7 +66,7 @@ function LabelFields({ source }: ListedSeries) {
           label="It covers"
           data={[
             { value: 'source', label: `Every metric at ${where}` },
-            { value: 'series', label: 'This metric only' },
+            { value: 'series', label: 'This series only' },
           ]}
         />
       )}

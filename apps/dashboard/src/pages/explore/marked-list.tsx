@@ -24,14 +24,14 @@ import type { Marked } from './use-marked.js';
 
 const PAGE = 10;
 
-const ofLabel = ({ id, label, metric, tags, from, to, author, createdAt }: Label) => ({
+const ofLabel = ({ id, label, metric, tags, exact, from, to, author, createdAt }: Label) => ({
   from,
   to,
   author,
   createdAt,
   key: `label ${id}`,
   what: `Labelled ${label}`,
-  note: describeFilter({ metric: metric ?? undefined, tags }),
+  note: describeFilter({ metric: metric ?? undefined, tags, exact }),
   takeBack: 'Delete',
   act: (): Promise<unknown> => call('delete', '/api/v1/labels/{id}', withId(id)),
 });

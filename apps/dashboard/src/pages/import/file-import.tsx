@@ -7,6 +7,7 @@ import { ErrorNote } from '../../ui/error-note.js';
 import { ButtonLink } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Section } from '../../ui/page.js';
+import { UnsavedGuard } from '../../ui/unsaved-guard.js';
 import { Answers } from './answers.js';
 import { optionsIn, reworded } from './option-fields.js';
 import { Report, totalOf } from './report.js';
@@ -80,7 +81,7 @@ function Imported({
 
 export function FileImport({ file, onClose }: { file: File; onClose: () => void }) {
   const state = useImport(file);
-  const { preview, isPreviewCurrent, store } = state;
+  const { options, preview, store } = state;
   const another = (
     <Button variant="default" onClick={onClose}>
       Another file
@@ -90,7 +91,7 @@ export function FileImport({ file, onClose }: { file: File; onClose: () => void 
 
   const isPartial = isPreviewPartial(file);
   // Later lines may settle what the first ones leave open.
-  const mayImport = isPreviewCurrent && (preview.isSuccess || isPartial);
+  const mayImport = preview.isSuccess || (isPartial && preview.isError);
   const error = store.error ?? preview.error;
   return (
     <Flex gap="md" direction={{ base: 'column', md: 'row' }}>
@@ -135,6 +136,7 @@ export function FileImport({ file, onClose }: { file: File; onClose: () => void 
       <Box w={{ md: 320 }} flex="none">
         <Answers {...state} />
       </Box>
+      {Object.keys(options).length > 0 && !store.isPending && <UnsavedGuard />}
     </Flex>
   );
 }

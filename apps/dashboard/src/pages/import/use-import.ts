@@ -28,7 +28,7 @@ export function useImport(file: File) {
       return upload('imports', file, options, abort.current.signal, setSent);
     },
     // It goes on while other pages are looked at, so its end is announced wherever one is.
-    { done: `${file.name} is imported.` },
+    { done: `${file.name} is imported.`, mutationKey: ['import', file.name] },
   );
   return {
     options,
@@ -37,7 +37,6 @@ export function useImport(file: File) {
       store.reset();
     },
     preview,
-    isPreviewCurrent: settled === options && !preview.isFetching,
     store,
     sent,
     cancel: () => abort.current?.abort(),

@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
 import { rootRoute } from '../../shell/root.js';
-import { param, z } from '../../shell/search.js';
+import { idParams, param, z } from '../../shell/search.js';
 
 const searchSchema = z.object({
   tab: param.text,
@@ -21,7 +21,7 @@ export const jobsRoutes = [
   createRoute({
     getParentRoute: () => rootRoute,
     path: '/jobs/$id',
-    params: { parse: ({ id }) => ({ id: Number(id) }) },
+    params: idParams,
     component: lazyRouteComponent(() => import('./run-page.js'), 'RunPage'),
   }),
 ] as const;

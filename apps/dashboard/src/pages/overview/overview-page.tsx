@@ -46,7 +46,7 @@ function Ended() {
 }
 
 function Summary({ overview }: { overview: Overview }) {
-  const { open, week, hasRules } = overview;
+  const { open, week, hasRules, hasSilenceRules } = overview;
   const isCalm = Object.values(open).every(({ total }) => total === 0);
   return (
     <>
@@ -58,7 +58,7 @@ function Summary({ overview }: { overview: Overview }) {
           {formatCount(week.faults)} in the last 7 days
         </Tile>
         <Tile {...GROUPS.silent} count={open.silent.total} color="violet">
-          Overdue with their readings
+          {hasSilenceRules ? 'Overdue with their readings' : 'No rule watches for silence'}
         </Tile>
         <Tile
           title="False alarms held"

@@ -1,5 +1,6 @@
 import { Box, Button, Flex, Group, Kbd, TextInput } from '@mantine/core';
 import { type HotkeyItem, useHotkeys } from '@mantine/hooks';
+import { notifications } from '@mantine/notifications';
 import { getRouteApi } from '@tanstack/react-router';
 import { useMemo, useState } from 'react';
 import { useMay } from '../../shell/session.js';
@@ -12,6 +13,9 @@ import { useDecisions, useVerdicts } from './use-decisions.js';
 const route = getRouteApi('/review');
 const PAGE = 50;
 const USUAL_REASON = 'Reviewed among ranked outliers';
+
+const isInPopup = ({ target }: KeyboardEvent) =>
+  target instanceof Element && target.closest('[role=dialog], [role=menu]') !== null;
 
 export function Stepper({ suspects }: { suspects: Suspect[] }) {
   const mayOperate = useMay('operate');
@@ -37,7 +41,8 @@ export function Stepper({ suspects }: { suspects: Suspect[] }) {
   const decisions = useDecisions();
   const decide = (action: 'accept' | 'reject') => {
     decisions.decide(suspect, action, reason.trim() || USUAL_REASON);
-    goTo(at + 1);
+    if (at + 1 < suspects.length) goTo(at + 1);
+    else notifications.show({ id: 'last', message: 'That was the last one.' });
   };
   // A review of a longer range is more than this page should take back.
   const isOwn =
@@ -45,6 +50,7 @@ export function Stepper({ suspects }: { suspects: Suspect[] }) {
   const undo = () => {
     const undone = decisions.undo(isOwn ? { suspect, id: verdict.id } : undefined);
     if (undone) goTo(suspects.indexOf(undone));
+    else notifications.show({ id: 'undo', message: 'Go to a decision to undo it.' });
   };
   const moves = [
     { key: 'K', label: 'Previous', act: () => goTo(at - 1) },
@@ -56,9 +62,12 @@ export function Stepper({ suspects }: { suspects: Suspect[] }) {
     { key: 'U', label: 'Undo', act: undo },
   ].filter(() => mayOperate);
   useHotkeys([
-    ...moves.map(({ key, act }): HotkeyItem => [key, act]),
+    ...moves.map(({ key, act }): HotkeyItem => [key, (event) => isInPopup(event) || act()]),
     // A key that is held down must not decide what nobody has seen.
-    ...changes.map(({ key, act }): HotkeyItem => [key, ({ repeat }) => repeat || act()]),
+    ...changes.map(({ key, act }): HotkeyItem => [
+      key,
+      (event) => event.repeat || isInPopup(event) || act(),
+    ]),
   ]);
   const button = ({ key, label, act }: (typeof moves)[number]) => (
     <Button

@@ -43,6 +43,7 @@ export function useVerdicts(suspects: Suspect[]) {
 
 interface Decision {
   suspect: Suspect;
+  action?: 'accept' | 'reject';
   /** Its review, once that is saved. */
   id?: number;
 }
@@ -65,12 +66,22 @@ export function useDecisions() {
   });
 
   function decide(suspect: Suspect, action: 'accept' | 'reject', reason: string): void {
-    const decision: Decision = { suspect };
+    const latest = made.current.at(-1);
+    // The last suspect stays on screen, where a second press would need a second undo.
+    if (latest?.suspect === suspect && latest.action === action) return;
+    const decision: Decision = { suspect, action };
     made.current.push(decision);
     const body = { action, select: selectOne(suspect), from: suspect.from, to: suspect.to, reason };
     enqueue({
       suspect,
-      change: async () => (decision.id = (await call('post', '/api/v1/reviews', { body })).id),
+      async change() {
+        try {
+          decision.id = (await call('post', '/api/v1/reviews', { body })).id;
+        } catch (error) {
+          made.current = made.current.filter((other) => other !== decision);
+          throw error;
+        }
+      },
     });
   }
 

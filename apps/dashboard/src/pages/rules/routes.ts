@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
 import { rootRoute } from '../../shell/root.js';
-import { optional, param, z } from '../../shell/search.js';
+import { idParams, optional, param, z } from '../../shell/search.js';
 import { periodParams } from '../../ui/period.js';
 
 const backtestSchema = z.object({
@@ -29,7 +29,7 @@ export const rulesRoutes = [
   createRoute({
     getParentRoute: () => rootRoute,
     path: '/rules/$id',
-    params: { parse: ({ id }) => ({ id: Number(id) }) },
+    params: idParams,
     validateSearch: backtestSchema,
     component: lazyRouteComponent(() => import('./rule-page.js'), 'RulePage'),
   }),

@@ -1,6 +1,6 @@
 import { Button, Fieldset, Grid, Group, Paper, Stack, Text } from '@mantine/core';
 import { getRouteApi, useNavigate } from '@tanstack/react-router';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { Rule, RuleRequest } from '#domain';
 import { api, call, withId } from '../../api/client.js';
 import { useAction } from '../../api/use-action.js';
@@ -11,21 +11,30 @@ import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
 import { UnsavedGuard } from '../../ui/unsaved-guard.js';
 import { Backtest } from './backtest.js';
-import { draftOf, ruleOf } from './draft.js';
+import { type Draft, draftOf, ruleOf } from './draft.js';
 import { RuleFields } from './rule-fields.js';
+
+const isSame = (a: Draft, b: Draft) => JSON.stringify(a) === JSON.stringify(b);
 
 function Editor({ first }: { first: RuleRequest & Partial<Rule> }) {
   const { id, set } = first;
   const [untouched] = useState(() => draftOf(first));
   const [draft, setDraft] = useState(untouched);
+  const lastSeen = useRef(untouched);
   const mayOperate = useMay('operate');
   const navigate = useNavigate();
   const save = useAction(
     async () => {
       const body = ruleOf(draft);
-      return id
-        ? call('put', '/api/v1/rules/{id}', { ...withId(id), body })
-        : call('post', '/api/v1/rules', { body });
+      if (!id) return call('post', '/api/v1/rules', { body });
+      const was = lastSeen.current;
+      lastSeen.current = draftOf((await call('get', '/api/v1/rules/{id}', withId(id))) as Rule);
+      if (!isSame(was, lastSeen.current)) {
+        throw new Error(
+          'Someone has changed this rule since you opened it. Reload to see their version, or save again to replace it.',
+        );
+      }
+      return call('put', '/api/v1/rules/{id}', { ...withId(id), body });
     },
     {
       done: 'The rule is in force.',
@@ -56,7 +65,7 @@ function Editor({ first }: { first: RuleRequest & Partial<Rule> }) {
               </Text>
             )}
             <ErrorNote error={save.error} />
-            {JSON.stringify(draft) !== JSON.stringify(untouched) && <UnsavedGuard />}
+            {!isSame(draft, untouched) && <UnsavedGuard />}
             {mayOperate && (
               <Group gap="xs">
                 <Button type="submit" loading={save.isPending}>

@@ -2,7 +2,7 @@ import { Group, NativeSelect, Text, TextInput } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
 import type { Silence, SourceHealth } from '#domain';
-import { HOUR } from '#domain/light';
+import { HOUR, describeFilter } from '#domain/light';
 import { call, withId } from '../../api/client.js';
 import { useAction } from '../../api/use-action.js';
 import { useMay } from '../../shell/session.js';
@@ -96,6 +96,8 @@ function Locate({ source: { tags, location }, onClose }: Props) {
 export function SourceActions({ source, visit }: { source: SourceHealth; visit?: Silence }) {
   const { tags, series } = source;
   const name = sourceName(tags);
+  // With no tags to narrow them, a visit and a list of alerts would take in every source.
+  const hasTags = Object.keys(tags).length > 0;
   const navigate = useNavigate();
   const mayOperate = useMay('operate');
   const endVisit = useAction(() => call('delete', '/api/v1/silences/{id}', withId(visit!.id)), {
@@ -107,12 +109,20 @@ export function SourceActions({ source, visit }: { source: SourceHealth; visit?:
       actions={[
         series > 0 && {
           label: 'Explore its readings',
-          run: () => void navigate({ to: '/explore', search: { select: { tags } } }),
+          run: () =>
+            void navigate({
+              to: '/explore',
+              search: { select: hasTags ? { tags } : { exact: true } },
+            }),
         },
-        { label: 'See its alerts', run: () => void navigate({ to: '/alerts', search: { tags } }) },
+        hasTags && {
+          label: 'See its alerts',
+          run: () => void navigate({ to: '/alerts', search: { tags } }),
+        },
         mayOperate &&
+          hasTags &&
           (visit
-            ? { label: 'End the site visit', run: endVisit.mutate }
+            ? { label: `End the visit at ${describeFilter(visit.match)}`, run: endVisit.mutate }
             : {
                 label: 'Mark a site visit',
                 dialog: (close) => <Visit source={source} onClose={close} />,
