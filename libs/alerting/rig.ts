@@ -72,6 +72,7 @@ export class Site {
   now: number;
   next: number;
   upSince = -Infinity;
+  outages: { from: number; to: number }[] = [];
   watch: Watch;
   private origin: number;
   private knowledge: Knowledge;
@@ -165,10 +166,10 @@ export class Site {
   /** Runs the clock. Readings are still timed as if it had not run. */
   wait(ms: number): this {
     const until = this.now + ms;
-    for (let at; (at = this.watch.deadline(this.upSince)) < until;) {
+    for (let at; (at = this.watch.deadline(this.upSince, this.outages)) < until;) {
       this.now = Math.max(this.now, at);
       this.loadUpstream(this.watch.breachSpans([]));
-      this.record(this.watch.tick(this.now, this.upSince));
+      this.record(this.watch.tick(this.now, this.upSince, this.outages));
     }
     this.now = until;
     return this;
@@ -183,6 +184,7 @@ export class Site {
   /** We are down for this many cadences, and their readings are lost. */
   outage(count: number): this {
     this.next += count * this.cadence;
+    this.outages.push({ from: this.now, to: this.next - this.cadence });
     this.upSince = this.now = this.next - this.cadence;
     return this.restart();
   }

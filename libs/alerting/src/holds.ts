@@ -12,7 +12,7 @@ const NO_DOUBT_SHARE = 1 / 8;
 const MILD_DOUBT_SHARE = 3 / 8;
 const STRONG_DOUBTS: Doubt[] = ['habit', 'range', 'condition', 'twin'];
 /** After our own outage, agents need a moment to send what they have kept. */
-const CATCH_UP_MS = 15 * SECOND;
+export const CATCH_UP_MS = 15 * SECOND;
 
 /** The longest that a breach is held while its readings keep coming. */
 export function maxHold(member: Member, { maxHoldMs }: Settings): number {

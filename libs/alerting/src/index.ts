@@ -14,4 +14,4 @@ export { type Arrived, Lookouts, type Sighting } from './lookout/lookouts.js';
 export { MOVED } from './lookout/signs.js';
 export { mayLearnSiblings } from './rule/members.js';
 export { isPlain } from './rule/settings.js';
-export { shortestSilence } from './silence.js';
+export { overdueAt, shortestSilence } from './silence.js';

@@ -70,6 +70,17 @@ describe('silence', () => {
     expect(site.outage(100).mark().wait(DAY).sent).toEqual(['level firing confirmed @2']);
   });
 
+  it('goes on counting after each restart', () => {
+    const site = reporting({ when: { silent: '1h' } });
+    for (let i = 0; i < 5; i++) site.skip(25).outage(2);
+    expect(site.sent).toEqual(['level firing confirmed @63']);
+  });
+
+  it('counts afresh after an outage that cost a reading', () => {
+    const site = reporting({ when: { silent: '20m' } }, 15 * MINUTE).wait(14 * MINUTE);
+    expect(site.outage(1).stream(all(3)).sent).toEqual([]);
+  });
+
   it('ends on retiring, until the source reports again', () => {
     const site = reporting().skip(10).restart();
     const retiredAt = site.now;

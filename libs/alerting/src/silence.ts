@@ -5,11 +5,13 @@ import {
   HOUR,
   type RuleRequest,
   SECOND,
+  type TimeRange,
   durationMs,
   formatDuration,
 } from '#domain';
 import { type Arrivals, hasArrived, uploadPeriod } from './arrivals.js';
 import { type Changes, newEpisode } from './changes.js';
+import { CATCH_UP_MS } from './holds.js';
 import { type Member, profileOf } from './member.js';
 import { back } from './profile.js';
 import { conditionsOf } from './rule/settings.js';
@@ -57,10 +59,34 @@ function allowance(member: Member): number {
   return allowanceOf(silentMs, member.state.arrivals, profileOf(member).cadence);
 }
 
-/** On our clock. Time during which we could not take writes, before `upSinceMs`, does not count. */
-export function silenceDeadline(member: Member, upSinceMs: number): number {
+/**
+ * When a quiet series has used up its allowance. Our own outages pause the count. One that began
+ * within `dueMs` may have cost the series its next reading, and starts the count again.
+ */
+export function overdueAt(
+  quietSince: number,
+  allowanceMs: number,
+  outages: TimeRange[],
+  dueMs = 0,
+): number {
+  let deadline = quietSince + allowanceMs;
+  const first = outages.findLastIndex(({ to }) => to <= quietSince) + 1;
+  for (let i = first; i < outages.length && outages[i].from < deadline; i++) {
+    const { from, to } = outages[i];
+    deadline = from < quietSince + dueMs ? to + allowanceMs : deadline + to - from;
+  }
+  return deadline;
+}
+
+/** On our clock. We have been taking writes since `upSinceMs`. */
+export function silenceDeadline(member: Member, upSinceMs: number, outages: TimeRange[]): number {
   const { quietSince } = member.state;
-  return quietSince === undefined ? Infinity : Math.max(quietSince, upSinceMs) + allowance(member);
+  if (quietSince === undefined) return Infinity;
+  const allowed = allowance(member);
+  return Math.max(
+    overdueAt(quietSince, allowed, outages, Math.min(1.5 * period(member), allowed)),
+    upSinceMs + Math.min(allowed, CATCH_UP_MS),
+  );
 }
 
 /** Starts counting at `sinceMs`, unless the series had long stopped reporting by then. */

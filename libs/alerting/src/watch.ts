@@ -6,6 +6,7 @@ import {
   type RuleRequest,
   type Series,
   type SeriesRange,
+  type TimeRange,
   selects,
   sliceReadings,
 } from '#domain';
@@ -159,11 +160,11 @@ export class Watch {
       this.tick(at).forEach(onChange);
   }
 
-  /** When `tick` next has something to do. We have been taking writes since `upSinceMs`. */
-  deadline(upSinceMs = -Infinity): number {
+  /** When `tick` next has something to do. The last of our `outages` ended at `upSinceMs`. */
+  deadline(upSinceMs = -Infinity, outages: TimeRange[] = []): number {
     let earliest = this.diagnosis?.deadline(upSinceMs) ?? Infinity;
     for (const member of this.selected)
-      earliest = Math.min(earliest, silenceDeadline(member, upSinceMs));
+      earliest = Math.min(earliest, silenceDeadline(member, upSinceMs, outages));
     this.eachPending((member, breach) => {
       earliest = Math.min(
         earliest,
@@ -174,7 +175,7 @@ export class Watch {
   }
 
   /** Call this only once every reading that arrived before `nowMs` has been received. */
-  tick(nowMs: number, upSinceMs = -Infinity): Change[] {
+  tick(nowMs: number, upSinceMs = -Infinity, outages: TimeRange[] = []): Change[] {
     const { changes } = this;
     this.diagnosis?.tick(nowMs, upSinceMs);
     this.eachPending((member, breach) => {
@@ -185,7 +186,7 @@ export class Watch {
         expire(side, breach, nowMs);
     });
     for (const member of this.selected) {
-      if (silenceDeadline(member, upSinceMs) <= nowMs)
+      if (silenceDeadline(member, upSinceMs, outages) <= nowMs)
         this.state.silences.push(openSilence(member, this.selected, nowMs, changes));
     }
     return changes.take(nowMs);

@@ -2,20 +2,23 @@ import type { ServiceName, Status } from '#domain';
 import { SECOND } from '#domain/light';
 import type { Database } from './database.js';
 import type { Sql } from './sql.js';
+import { noteUptime } from './uptimes.js';
 
 export const HEARTBEAT_MS = 2 * SECOND;
 export const PRESUMED_DEAD_MS = 4 * HEARTBEAT_MS;
 
 export async function beat(db: Database, instance: string, service: ServiceName): Promise<void> {
-  await db.query(
+  const [{ since }] = await db.query<{ since: number }>(
     `WITH dead AS (
        DELETE FROM heartbeats WHERE instance IN (
          SELECT instance FROM heartbeats WHERE seen_at < now_ms() - $3 AND instance <> $1 FOR UPDATE SKIP LOCKED))
      INSERT INTO heartbeats AS h VALUES ($1, $2, now_ms(), now_ms(), $4)
      ON CONFLICT (instance) DO UPDATE SET seen_at = excluded.seen_at, is_disk_full = $4,
-       since = CASE WHEN h.seen_at < excluded.seen_at - $3 THEN excluded.since ELSE h.since END`,
+       since = CASE WHEN h.seen_at < excluded.seen_at - $3 THEN excluded.since ELSE h.since END
+     RETURNING since`,
     [instance, service, PRESUMED_DEAD_MS, db.isDiskFull],
   );
+  if (service === 'ingest-api') await noteUptime(db, since);
 }
 
 export async function signOff(db: Sql, instance: string): Promise<void> {

@@ -9,6 +9,7 @@ import { SECOND } from '#domain';
 import { Background, Logger, type Loop } from '#platform';
 import {
   Database,
+  type Head,
   type Lease,
   balanceLeases,
   liveServices,
@@ -29,6 +30,7 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
   private readonly evaluators = new Map<number, PartitionEvaluator>();
   /** Leases as of a renewal that the evaluating loop has yet to act on. */
   private renewed: Lease[] | undefined;
+  private head: Head | undefined;
   private rulebook: Rulebook | undefined;
   private loop!: Loop;
 
@@ -64,7 +66,7 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
     if (this.renewed) this.follow(this.renewed);
     this.renewed = undefined;
 
-    const head = await readHead(db);
+    const head = (this.head = await readHead(db, this.head));
     if (this.rulebook?.version !== head.rulesVersion)
       this.rulebook = await loadRulebook(db, head.rulesVersion, this.rulebook);
     const { rulebook } = this;

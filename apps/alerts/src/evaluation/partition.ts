@@ -295,9 +295,9 @@ export class PartitionEvaluator {
   }
 
   private async fireTimers(head: Head, { linked }: Rulebook): Promise<void> {
-    const { nowMs, upSinceMs } = head;
+    const { nowMs, upSinceMs, outages } = head;
     if (upSinceMs !== null && nowMs >= this.rollCallAt) {
-      const { calls, nextAt } = overdue(this.roster, nowMs, upSinceMs);
+      const { calls, nextAt } = overdue(this.roster, nowMs, outages);
       this.rollCallAt = Math.max(nextAt, nowMs + ROLL_CALL_MS);
       await this.wake(calls, nowMs);
     }

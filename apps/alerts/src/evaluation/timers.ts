@@ -27,7 +27,7 @@ export class Timers {
   /** Ticks the watches that are due, and returns those that changed. `linked` sources have another upstream. */
   async fire(
     db: Sql,
-    { nowMs, upSinceMs, isBrokerAway }: Head,
+    { nowMs, upSinceMs, outages, isBrokerAway }: Head,
     linked: Set<string>,
   ): Promise<[Post, Change[]][]> {
     this.downSinceMs = upSinceMs === null ? (this.downSinceMs ?? nowMs) : undefined;
@@ -48,7 +48,7 @@ export class Timers {
     await warmUp(db, classifying.map(idleTurn), nowMs, evenShare(Infinity));
     return due.flatMap((post): [Post, Change[]][] => {
       const { silent, fault } = post.rule.body.when;
-      const changes = post.watch.tick(nowMs, silent ? (upSinceMs ?? nowMs) : holdsFrom);
+      const changes = post.watch.tick(nowMs, silent ? (upSinceMs ?? nowMs) : holdsFrom, outages);
       return changes.length > 0 || fault ? [[post, changes]] : [];
     });
   }

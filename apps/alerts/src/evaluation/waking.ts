@@ -6,9 +6,10 @@ import {
   type WatchState,
   concerns,
   mayLearnSiblings,
+  overdueAt,
   shortestSilence,
 } from '#alerting';
-import { selects } from '#domain';
+import { type TimeRange, selects } from '#domain';
 import { type Sql, type WatchedSeries, loadSleepers } from '#storage';
 import { giveWay } from './give-way.js';
 import { type Post, type Roster, type Source, keyOf } from './roster.js';
@@ -94,7 +95,7 @@ export function quietSince(
 export function overdue(
   roster: Roster,
   nowMs: number,
-  upSinceMs: number,
+  outages: TimeRange[],
 ): { calls: Call[]; nextAt: number } {
   const calls: Call[] = [];
   let nextAt = Infinity;
@@ -109,7 +110,7 @@ export function overdue(
         if (!guard || since === undefined) return earliest;
         return Math.min(
           earliest,
-          Math.max(since, upSinceMs) + roster.lookouts.of(series.id).allowance(guard),
+          overdueAt(since, roster.lookouts.of(series.id).allowance(guard), outages),
         );
       }, Infinity);
       if (deadline <= nowMs) calls.push({ rule, source, from: -Infinity });

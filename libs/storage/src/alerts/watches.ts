@@ -1,10 +1,11 @@
 // What an evaluator reads and saves, apart from the log and the alerts themselves.
 import { deserialize, serialize } from 'node:v8';
-import { type Series, type Tagged, coveringEach } from '#domain';
+import { type Series, type Tagged, type TimeRange, coveringEach } from '#domain';
 import { IS_BROKER_AWAY } from '../connectors/running.js';
 import { SERIES_COLUMNS } from '../series.js';
 import { type Sql, chunks, rowSet } from '../sql.js';
 import { PRESUMED_DEAD_MS } from '../status.js';
+import { readOutages } from '../uptimes.js';
 
 export interface Head {
   /** For each partition, its latest entry. */
@@ -13,18 +14,22 @@ export interface Head {
   nowMs: number;
   /** Since when writes have been taken without a break. Null when no process is taking them. */
   upSinceMs: number | null;
+  /** The breaks before that, oldest first. */
+  outages: TimeRange[];
   isBrokerAway: boolean;
 }
 
 /** One snapshot: a rule that was answered before any of these entries was written is in the version. */
-export async function readHead(db: Sql): Promise<Head> {
-  const [head] = await db.query<Head>(
+export async function readHead(db: Sql, last?: Head): Promise<Head> {
+  const [head] = await db.query<Omit<Head, 'outages'>>(
     `SELECT (SELECT json_agg(last_seq ORDER BY partition) FROM log_partitions) AS "lastSeqs",
        (SELECT version FROM rules_version) AS "rulesVersion", now_ms() AS "nowMs", ${IS_BROKER_AWAY} AS "isBrokerAway",
        (SELECT min(since) FROM heartbeats
         WHERE service = 'ingest-api' AND seen_at >= now_ms() - ${PRESUMED_DEAD_MS}) AS "upSinceMs"`,
   );
-  return head;
+  if (head.upSinceMs === null) return { ...head, outages: [] };
+  const isUnbroken = last?.upSinceMs === head.upSinceMs;
+  return { ...head, outages: isUnbroken ? last.outages : await readOutages(db, head.upSinceMs) };
 }
 
 export interface WatchedSeries extends Series {

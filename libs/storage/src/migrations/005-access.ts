@@ -47,4 +47,10 @@ CREATE UNLOGGED TABLE heartbeats (
   -- Postgres has just refused it something for want of space.
   is_disk_full boolean NOT NULL
 );
+
+-- Each unbroken run of an ingest-api's beats. In between, no sensor could be heard.
+CREATE TABLE uptimes (
+  since int8 PRIMARY KEY,
+  until int8 NOT NULL
+);
 `;
