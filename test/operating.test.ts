@@ -2,6 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import {
   chmodSync,
+  existsSync,
+  mkdirSync,
   mkdtempSync,
   readFileSync,
   readdirSync,
@@ -135,6 +137,15 @@ describe('stillwell backup and restore', () => {
     expect(readdirSync(home)).toEqual(['live.backup', 'old']);
   });
 
+  it('leaves a server running when a copy of its directory is used', async () => {
+    const postgres = api.server.pid('postgres');
+    spawnSync('cp', ['-a', 'old', 'copy'], { cwd: home });
+    // A copy made under load need not open, but trying must leave the original be.
+    await cli('backup copy.backup --data copy');
+    expect(api.server.pid('postgres')).toBe(postgres);
+    expect(await everything()).toEqual(before);
+  });
+
   it('restores neither under a running server nor, unasked, over data', async () => {
     expect(await cli('restore live.backup --data old --overwrite')).toMatchObject(
       refusal('Stop it first'),
@@ -161,9 +172,18 @@ describe('stillwell backup and restore', () => {
     const foreign = await databaseWith('DROP TABLE write_log CASCADE; SELECT lo_create(0)');
     const dump = spawnSync(join(findPostgres()!, 'pg_dump'), ['-Fc', foreign]);
     writeFileSync(join(home, 'foreign.backup'), dump.stdout);
+    // Still valid SQL, which the archive's own checksums do not cover.
+    const altered = whole.toString('latin1').replace('count < 4096', 'count < 4097');
+    writeFileSync(join(home, 'altered.backup'), altered, 'latin1');
+    const notes = join(home, 'project', 'redis');
+    mkdirSync(notes, { recursive: true });
     const restore = (name: string) =>
-      cli(`restore ${name}.backup --data new --overwrite`, { DATABASE_URL });
+      cli(`restore ${name}.backup --overwrite`, { DATABASE_URL, STILLWELL_DATA: 'project' });
 
+    expect(
+      await cli('restore live.backup --data trial --overwrite', { DATABASE_URL }),
+    ).toMatchObject(refusal('Unset DATABASE_URL'));
+    expect(await restore('altered')).toMatchObject(refusal('its checksum does not match'));
     expect(await restore('cut')).toMatchObject(refusal('damaged'));
     expect(await restore('newer')).toMatchObject(refusal('a newer Stillwell'));
     expect(await restore('foreign')).toMatchObject(refusal('Nothing was changed'));
@@ -172,6 +192,11 @@ describe('stillwell backup and restore', () => {
     expect(await restore('live')).toMatchObject({ code: 0 });
     expect(await sql(DATABASE_URL, 'SELECT name FROM mappings')).toEqual([]);
     expect(await sql(DATABASE_URL, 'SELECT name FROM accounts')).toEqual([{ name: 'Ada' }]);
+    expect(existsSync(notes)).toBe(true);
+    const plain = spawnSync(join(findPostgres()!, 'pg_restore'), ['-f', '/dev/null'], {
+      input: whole,
+    });
+    expect(plain.status).toBe(0);
   });
 
   it('gives back what a stopped server held, and ends its open alert without repeating it', async () => {

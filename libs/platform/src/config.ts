@@ -72,7 +72,9 @@ export const environmentSchema = z.object({
     .describe('Addresses or CIDR ranges whose `X-Forwarded-For` rate limits go by'),
   STILLWELL_SOURCE_TAGS: commaList
     .default(DEFAULT_SOURCE_TAGS)
-    .describe("Tags that name a series' source. The first present counts"),
+    .describe(
+      "Tags that name a series' source. The first present counts. A change holds only for new series",
+    ),
   STILLWELL_MAX_SERIES: z.coerce
     .number()
     .int()

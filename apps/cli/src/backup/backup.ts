@@ -1,11 +1,15 @@
-import { fchmodSync, fstatSync, lstatSync } from 'node:fs';
+import { createWriteStream, fchmodSync, fstatSync, lstatSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { messageOf } from '#domain/light';
 import { defaultDataDir } from '../data-dir.js';
 import type { CommonOptions } from '../options.js';
 import { printable, show } from '../output.js';
 import { onStopRequest } from '../up/stop-requests.js';
 import { type Reached, inspect, withDatabase } from './database.js';
+import { sealed } from './seal.js';
 import { PostgresTools } from './tools.js';
 
 const STDOUT = 1;
@@ -14,13 +18,13 @@ const DUMP_OPTIONS = ['--format=custom', '--compress=1', '--no-unlogged-table-da
 
 export async function backup(file: string, options: CommonOptions & { overwrite?: boolean }) {
   const data = resolve(options.data ?? defaultDataDir());
-  const dumpTo = (descriptor: number) =>
-    withDatabase(data, 'refuse', (database) => dump(database, descriptor));
+  const dumpTo = (output: Writable) =>
+    withDatabase(data, 'refuse', (database) => dump(database, output));
 
   if (file === '-') {
     if (process.stdout.isTTY) throw new Error('a backup is not text. Redirect it, or name a file.');
     if (fstatSync(STDOUT).isFile()) fchmodSync(STDOUT, 0o600);
-    await dumpTo(STDOUT);
+    await dumpTo(process.stdout);
     return;
   }
 
@@ -39,13 +43,13 @@ export async function backup(file: string, options: CommonOptions & { overwrite?
 }
 
 /** The name appears only once the whole backup is on disk. */
-async function writeWhole(file: string, write: (descriptor: number) => Promise<string>) {
+async function writeWhole(file: string, write: (output: Writable) => Promise<string>) {
   const draft = `${file}.${process.pid}.partial`;
   const handle = await open(draft, 'wx', 0o600).catch((cause: NodeJS.ErrnoException) => {
     throw new Error(`cannot write in ${dirname(resolve(file))} (${cause.code})`, { cause });
   });
   try {
-    const source = await write(handle.fd);
+    const source = await write(createWriteStream(draft, { fd: handle.fd, autoClose: false }));
     await handle.sync();
     await rename(draft, file);
     return { source, bytes: (await handle.stat()).size };
@@ -56,7 +60,7 @@ async function writeWhole(file: string, write: (descriptor: number) => Promise<s
 }
 
 /** One snapshot, so writes may go on meanwhile. Returns where it came from. */
-async function dump(database: Reached, descriptor: number): Promise<string> {
+async function dump(database: Reached, output: Writable): Promise<string> {
   const { format, postgresVersion } = await inspect(database);
   if (!format) throw new Error(`the database in ${database.place} holds nothing of Stillwell's.`);
 
@@ -65,10 +69,12 @@ async function dump(database: Reached, descriptor: number): Promise<string> {
     'pg_dump',
     [tools.database, '--no-password', ...DUMP_OPTIONS],
     'ignore',
-    descriptor,
+    'pipe',
   );
   const stopListening = onStopRequest(() => child.kill());
-  const complaint = await failure.finally(stopListening);
+  const unwritten = pipeline(child.stdout!, sealed, output).then(() => undefined, messageOf);
+  const complaints = await Promise.all([unwritten, failure]).finally(stopListening);
+  const complaint = complaints.find(Boolean);
   if (complaint) throw new Error(`no backup was made: ${complaint}`);
   return database.place;
 }

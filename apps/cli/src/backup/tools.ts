@@ -39,12 +39,7 @@ export class PostgresTools {
   }
 
   /** `failure` resolves once the tool has ended, with its complaint if it had one. */
-  start(
-    tool: Tool,
-    args: string[],
-    input: number | 'pipe' | 'ignore',
-    output: number | 'pipe' | 'ignore',
-  ) {
+  start(tool: Tool, args: string[], input: 'pipe' | 'ignore', output: 'pipe' | 'ignore') {
     const child = spawn(join(this.directory, tool), args, {
       env: this.env,
       stdio: [input, output, 'pipe'],

@@ -1,11 +1,11 @@
-import { chownSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readIfPresent } from '../data-dir.js';
 import { Child } from './child.js';
 import { requirePostgres } from './install.js';
 import { freePort, LOOPBACK } from './ports.js';
-import { pingPostgres, withPostgres } from './probes.js';
+import { withPostgres } from './probes.js';
 import { newSecret, writePrivate } from './secrets.js';
 import { createServerHome, routeTo, type ServerHome } from './server-home.js';
 import { type Server, serverEnvironment, type ServerOptions, waitUntilServing } from './server.js';
@@ -121,6 +121,20 @@ async function createCluster(home: ServerHome, password: string, run: Run): Prom
   renameSync(draft, join(home.path, 'cluster'));
 }
 
+/** Whether the server that answers works in this very directory, by whichever path it reaches it. */
+async function serves(cluster: string, login: Login): Promise<boolean> {
+  const name = `probe-${process.pid}`;
+  writeFileSync(join(cluster, name), '');
+  try {
+    const { rowCount } = await withPostgres(urlOf(login, 'postgres'), (client) =>
+      client.query("SELECT FROM pg_ls_dir('.') file WHERE file = $1", [name]),
+    );
+    return rowCount === 1;
+  } finally {
+    rmSync(join(cluster, name));
+  }
+}
+
 /** After kill -9 of a supervisor its Postgres may still be stopping, or may not have been told to. */
 async function endPredecessor(cluster: string, login: Login, signal?: AbortSignal): Promise<void> {
   const pidFile = join(cluster, 'postmaster.pid');
@@ -129,7 +143,8 @@ async function endPredecessor(cluster: string, login: Login, signal?: AbortSigna
 
   try {
     // Only a server that knows our password proves that the pid has not been reused.
-    await pingPostgres(urlOf(login, 'postgres'));
+    // In a copy of a running server's directory, the pid is the original's.
+    if (!(await serves(cluster, login))) return rmSync(pidFile);
     process.kill(pid, 'SIGINT');
   } catch (error) {
     const isStopping = error instanceof Error && 'code' in error && error.code === '57P03';
