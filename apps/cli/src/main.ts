@@ -12,9 +12,11 @@ const { version, description } = JSON.parse(readFileSync(manifest, 'utf8')) as R
 program.description(description).version(version);
 
 // A reader such as `head` may stop early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? 0 : 1),
-);
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') process.exit(0);
+  console.error(`stillwell: cannot write the output: ${error.message}`);
+  process.exit(1);
+});
 
 try {
   await program.parseAsync();

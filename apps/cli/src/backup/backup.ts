@@ -24,7 +24,8 @@ export async function backup(file: string, options: CommonOptions & { overwrite?
   if (file === '-') {
     if (process.stdout.isTTY) throw new Error('a backup is not text. Redirect it, or name a file.');
     if (fstatSync(STDOUT).isFile()) fchmodSync(STDOUT, 0o600);
-    await dumpTo(process.stdout);
+    // Here, a reader that stops early is a failure.
+    await dumpTo(process.stdout.removeAllListeners('error'));
     return;
   }
 
