@@ -91,7 +91,7 @@ export class Evaluators implements OnApplicationBootstrap, OnApplicationShutdown
         evaluators.delete(partition);
     }
     for (const lease of leases) {
-      if (!evaluators.has(lease.partition))
+      if (!evaluators.has(lease.partition) && !lease.isBusy)
         evaluators.set(lease.partition, new PartitionEvaluator(this.db, lease));
     }
   }

@@ -11,31 +11,38 @@ export interface Lease {
   seq: number;
   /** Entries up to this one had been evaluated when the lease was read. */
   seenSeq: number;
+  /** A commit had its row, so it stands unrenewed, and its positions may be about to move. */
+  isBusy: boolean;
 }
 
 /** Renews the owner's leases, then takes or gives up some to hold its share among `peers` owners. */
-export async function balanceLeases(db: Sql, owner: string, peers: number): Promise<Lease[]> {
+export function balanceLeases(db: Sql, owner: string, peers: number): Promise<Lease[]> {
   const share = Math.ceil(PARTITIONS / Math.max(peers, 1));
   // A lease past the share is not renewed but ended, so a peer can take it at once.
-  const leases = await db.query<Lease & { kept: boolean }>(
+  return db.query<Lease>(
     `WITH available AS (
        SELECT partition, lease_owner FROM log_cursors
        WHERE consumer = 'alerts' AND (lease_owner = $1 OR lease_until < now_ms())
        FOR NO KEY UPDATE SKIP LOCKED
+     ), busy AS (
+       SELECT partition, fence, seq, seen_seq FROM log_cursors
+       WHERE consumer = 'alerts' AND lease_owner = $1 AND partition NOT IN (SELECT partition FROM available)
      ), ranked AS (
        SELECT partition, lease_owner IS NOT DISTINCT FROM $1 AS mine, row_number() OVER (
-         ORDER BY lease_owner IS DISTINCT FROM $1, partition) <= $2 AS kept
+         ORDER BY lease_owner IS DISTINCT FROM $1, partition) + (SELECT count(*) FROM busy) <= $2 AS kept
        FROM available
+     ), changed AS (
+       UPDATE log_cursors c SET
+         lease_owner = CASE WHEN kept THEN $1 END,
+         lease_until = CASE WHEN kept THEN now_ms() + $3 ELSE 0 END,
+         fence = fence + CASE WHEN kept AND mine THEN 0 ELSE 1 END
+       FROM ranked r WHERE c.consumer = 'alerts' AND c.partition = r.partition AND (kept OR mine)
+       RETURNING c.partition, fence, seq, seen_seq, kept
      )
-     UPDATE log_cursors c SET
-       lease_owner = CASE WHEN kept THEN $1 END,
-       lease_until = CASE WHEN kept THEN now_ms() + $3 ELSE 0 END,
-       fence = fence + CASE WHEN kept AND mine THEN 0 ELSE 1 END
-     FROM ranked r WHERE c.consumer = 'alerts' AND c.partition = r.partition AND (kept OR mine)
-     RETURNING c.partition, fence, seq, seen_seq AS "seenSeq", kept`,
+     SELECT partition, fence, seq, seen_seq AS "seenSeq", false AS "isBusy" FROM changed WHERE kept
+     UNION ALL SELECT *, true FROM busy`,
     [owner, share, LEASE_MS],
   );
-  return leases.filter(({ kept }) => kept);
 }
 
 export async function releaseLeases(db: Sql, owner: string): Promise<void> {
